@@ -1,0 +1,23 @@
+# The R that judges rstack. Under R 4.5 conda-forge has no klaR, hence the pin.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - rpy2
+  - r-base=4.4
+  - r-caret
+  - r-e1071
+  - r-gbm
+  - r-glmnet
+  - r-ipred
+  - r-kernlab
+  - r-klar
+  - r-mass
+  - r-mlbench
+  - r-nnet
+  - r-pls
+  - r-randomforest
+  - r-rann
+  - r-rpart

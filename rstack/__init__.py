@@ -1,0 +1,6 @@
+"""caret for Python, with R's own numbers, and stacking on top."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Each loads on first use, which keeps the import quick.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

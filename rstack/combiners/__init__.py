@@ -1,0 +1,1 @@
+"""Model families that regress the outcome on the learners' posteriors."""

@@ -1,0 +1,1 @@
+"""What every layer shares: arrays of predictors, argument checks, warnings and compiled kernels."""

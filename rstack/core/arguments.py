@@ -1,0 +1,117 @@
+"""Checks on what users pass, with errors that name the argument and the remedy."""
+
+import difflib
+import functools
+import inspect
+import math
+from collections.abc import Callable, Collection, Iterable
+from numbers import Real
+from typing import Any, ParamSpec, TypeVar, get_args
+
+import numpy as np
+
+from rstack.core.notices import announce, gathering
+from rstack.errors import ArgumentError, InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def public(function: Callable[P, T]) -> Callable[P, T]:
+    """Mark a way in: unknown argument names are refused, and each warning is raised once.
+
+    A function whose `**keywords` are annotated `Unpack[SomeTypedDict]` also takes that dict's keys.
+    One with any other `**keywords` checks them itself.
+    """
+    names = _keyword_names(function)
+
+    @functools.wraps(function)
+    def door(*args: P.args, **kwargs: P.kwargs) -> T:
+        if names is not None:
+            check_names(kwargs, names, f"{function.__name__}()")
+        with gathering() as notices:
+            result = function(*args, **kwargs)
+        announce(notices)
+        return result
+
+    return door
+
+
+def _keyword_names(function: Callable[..., Any]) -> list[str] | None:
+    names = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is not parameter.VAR_KEYWORD:
+            names.append(parameter.name)
+        elif unpacked := get_args(parameter.annotation):
+            names.extend(getattr(unpacked[0], "__annotations__", ()))
+        else:
+            return None
+    return [name for name in names if name != "self"]
+
+
+def check_names(given: Iterable[str], known: Collection[str], owner: str) -> None:
+    for name in given:
+        if name not in known:
+            hint = suggestion(name, known) or f" It takes {listing(known, most=30)}."
+            raise ArgumentError(f"{owner} has no argument {name!r}.{hint}")
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """A sentence with the nearest known name, led by a space; empty if none is near."""
+    by_lower_case = {str(option).lower(): option for option in known}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def listing(items: Iterable[object], most: int = 10) -> str:
+    """Items quoted and joined for a message, cut short after `most`."""
+    shown = [repr(item.item() if isinstance(item, np.generic) else item) for item in items]
+    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def check_choice(name: str, value: Any, choices: Collection[T]) -> T:
+    if not (value is None or np.isscalar(value)) or value not in choices:
+        raise InputError(
+            f"{name} must be one of {listing(choices, most=30)}, not {value!r}.{suggestion(value, choices)}"
+        )
+    return value
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not (isinstance(value, Real | np.bool_) and value in (0, 1)):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def check_number(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, above_low: bool = False
+) -> float:
+    """A finite number from `low` to `high`; with `above_low`, not `low` itself."""
+    number = _as_float(value)
+    if not (math.isfinite(number) and low <= number <= high) or (above_low and number == low):
+        raise InputError(f"{name} must be a number{_range_text(low, high, above_low)}, not {_shown(value)}.")
+    return number
+
+
+def check_whole(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
+    number = _as_float(value)
+    if not (number.is_integer() and low <= number <= high):
+        raise InputError(f"{name} must be a whole number{_range_text(low, high)}, not {_shown(value)}.")
+    return int(number)
+
+
+def _as_float(value: Any) -> float:
+    return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+
+
+def _shown(value: Any) -> str:
+    return listing([value])[:60]
+
+
+def _range_text(low: float, high: float, above_low: bool = False) -> str:
+    if low == -math.inf:
+        return "" if high == math.inf else f" of at most {high:.10g}"
+    if above_low:
+        return f" above {low:.10g}" + ("" if high == math.inf else f" and at most {high:.10g}")
+    return f" of at least {low:.10g}" if high == math.inf else f" from {low:.10g} to {high:.10g}"

@@ -1,0 +1,55 @@
+"""Predictors as models see them: one matrix, with what is known about its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rstack.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels of a predictor that is kept as a factor."""
+
+    names: tuple[str, ...]
+    ordered: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`values` is n × p, C-contiguous and never written to. A factor holds 0-based codes; NaN is missing."""
+
+    values: Floats
+    names: tuple[str, ...]
+    levels: tuple[Levels | None, ...]
+
+    @classmethod
+    def numeric(cls, values: Floats, names: Sequence[str]) -> Self:
+        return cls(np.ascontiguousarray(values, dtype=np.float64), tuple(names), (None,) * len(names))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def has_factors(self) -> bool:
+        return any(self.levels)
+
+    @property
+    def level_counts(self) -> Ints:
+        """The number of levels of each column; 0 for a numeric one."""
+        return np.array([len(levels.names) if levels else 0 for levels in self.levels], dtype=np.int64)
+
+    def with_values(self, values: Floats) -> "Features":
+        return Features(values, self.names, self.levels)
+
+    def take(self, rows: Ints) -> "Features":
+        return self.with_values(self.values.take(rows, axis=0))
+
+    def select(self, columns: Sequence[int] | Ints) -> "Features":
+        return Features(
+            self.values.take(np.asarray(columns, dtype=np.int64), axis=1),
+            tuple(self.names[column] for column in columns),
+            tuple(self.levels[column] for column in columns),
+        )

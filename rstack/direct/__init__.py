@@ -1,0 +1,1 @@
+"""R's model functions, with their fields and printed forms."""

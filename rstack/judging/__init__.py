@@ -1,0 +1,1 @@
+"""Judging fitted models: confusion matrices, paired resamples, importance and curves."""

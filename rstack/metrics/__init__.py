@@ -1,0 +1,1 @@
+"""Scores, computed for all candidates at once."""

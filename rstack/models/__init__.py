@@ -1,0 +1,1 @@
+"""One module for each model family, on arrays alone."""

@@ -1,0 +1,1 @@
+"""What base R gives: the random stream, factors, collation, and number and table formatting."""

@@ -1,0 +1,1 @@
+"""The same call in real R. Nothing else imports rpy2."""

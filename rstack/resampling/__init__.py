@@ -1,0 +1,1 @@
+"""Index sets: which rows train and which are held out."""

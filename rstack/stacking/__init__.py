@@ -1,0 +1,1 @@
+"""Out-of-fold posteriors, the stack, and the nested comparison."""

@@ -1,0 +1,1 @@
+"""`train`: the seed plan, the one resampling loop, selection, the result and its report."""
