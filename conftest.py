@@ -1,0 +1,43 @@
+"""What every test shares, the docstrings' and the manual's too: a seeded stream, and the rule for a missing R."""
+
+import functools
+import os
+
+import pytest
+
+import rstack as rs
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@functools.cache
+def why_no_r():
+    from rstack.rbridge.session import RError, run
+
+    try:
+        run("library(caret); TRUE")
+    except RError as error:
+        return str(error)
+    return None
+
+
+@pytest.fixture(autouse=True)
+def _known_stream():
+    rs.set_seed(1, sample_kind="Rejection")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("live") and why_no_r():
+        if os.environ.get("CI") == "true":
+            pytest.fail(f"CI must run the live tier. {why_no_r()}", pytrace=False)
+        pytest.skip("no R")
+
+
+def pytest_terminal_summary(terminalreporter):
+    left_out = [report for report in terminalreporter.stats.get("skipped", []) if "live" in report.keywords]
+    if left_out:
+        terminalreporter.section("R WAS NOT FOUND", sep="!", red=True, bold=True)
+        terminalreporter.line(
+            f"{len(left_out)} tests against live R were LEFT OUT; R's recordings were still used."
+        )
+        terminalreporter.line("Install micromamba, mamba or conda and run `make test` again to include them.")

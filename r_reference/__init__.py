@@ -1,0 +1,1 @@
+"""Real R as the judge: the cases, the tolerances and R's recorded outputs."""

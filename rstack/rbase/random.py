@@ -1,0 +1,139 @@
+"""The global random stream, and R's functions on it."""
+
+import secrets
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from rstack.core import limits
+from rstack.core.arguments import check_choice, check_flag, check_whole, public
+from rstack.core.arrays import Array, Floats
+from rstack.errors import InputError
+from rstack.rbase.rows import Rows
+from rstack.rbase.stream import Stream
+from rstack.rbase.weighted import weighted_sample
+
+LARGEST_INTEGER = 2**31 - 1
+
+_global = Stream.seeded(secrets.randbits(31))
+
+
+def stream_for(seed: int | None = None) -> Stream:
+    """The global stream or, given a seed, a private one of the same sample kind."""
+    if seed is None:
+        return _global
+    return _global.spawn(check_whole("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER))
+
+
+@public
+def set_seed(seed: int, sample_kind: str | None = None) -> None:
+    """Seed the global stream, as R's `set.seed` does.
+
+    Parameters
+    ----------
+    seed : int
+    sample_kind : {"Rejection", "Rounding"}, optional
+        "Rounding" is the sampler from before R 3.6. As in R, the kind lasts until it is set again.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> rs.set_seed(42)
+    >>> rs.runif(2)
+    array([0.91480604, 0.93707541])
+    """
+    seed = check_whole("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER)
+    kind = check_choice("sample_kind", sample_kind, (None, "Rejection", "Rounding", "default"))
+    _global.state = Stream.seeded(seed, _global.rounding if kind is None else kind == "Rounding").state
+
+
+@public
+def runif(n: int, min: Any = 0.0, max: Any = 1.0) -> Floats:
+    """`n` uniform draws. `min` and `max` are numbers, or vectors that are recycled."""
+    low, high = _recycled("min", min, n), _recycled("max", max, n)
+    if (high < low).any():
+        raise InputError("max must not be below min.")
+    varies = high > low
+    low[varies] += (high - low)[varies] * _global.uniform(int(varies.sum()))
+    return low
+
+
+@public
+def rnorm(n: int, mean: Any = 0.0, sd: Any = 1.0) -> Floats:
+    """`n` normal draws. `mean` and `sd` are numbers, or vectors that are recycled."""
+    centre, spread = _recycled("mean", mean, n), _recycled("sd", sd, n)
+    if (spread < 0).any():
+        raise InputError("sd must not be negative.")
+    varies = spread > 0
+    centre[varies] += spread[varies] * _global.normal(int(varies.sum()))
+    return centre
+
+
+@public
+def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = None) -> Any:
+    """Draw items of `x`, as R's `sample` does.
+
+    Parameters
+    ----------
+    x : sequence
+        `range(n)` for positions, `range(1, n + 1)` for the numbers of R's `sample(n)`.
+    size : int, optional
+        By default the length of `x`. A fraction is cut off, as in R.
+    replace : bool
+    prob : sequence of float, optional
+        A weight for each item.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> rs.set_seed(42)
+    >>> rs.sample(range(1, 11), 4)
+    array([ 1,  5, 10,  8])
+    """
+    if isinstance(x, Number):
+        raise InputError(
+            f"sample({x}) could mean two things. Write sample(range({x})) for 0-based positions, "
+            f"or sample(range(1, {x} + 1)) for R's numbers."
+        )
+    items = x if isinstance(x, range) else np.asarray(x)
+    if not isinstance(items, range) and items.ndim != 1:
+        raise InputError("x must be a list, range, array or Series. For a frame, sample range(len(frame)).")
+    n = len(items)
+    count = n if size is None else _count("size", size // 1 if isinstance(size, float) else size)
+    replace = check_flag("replace", replace)
+    if count > n and not (replace and n):
+        raise InputError(f"size is {count}, but x has {n} items. Lower size, or pass replace=True.")
+    if prob is None:
+        positions = _global.sample(n, count, replace)
+    else:
+        positions = weighted_sample(_global, _weights(prob, n, 1 if replace else count), count, replace)
+    drawn = items.start + items.step * positions if isinstance(items, range) else items[positions]
+    if drawn.dtype.kind not in "iu":
+        return drawn
+    return Rows(drawn, x.total if isinstance(x, Rows) else None)
+
+
+def _count(name: str, value: Any) -> int:
+    return check_whole(name, value, 0, limits.DESIGN_CELLS)
+
+
+def _finite(name: str, value: Any) -> Array:
+    numbers = np.asarray(value).ravel()
+    if numbers.dtype.kind not in "biuf" or not numbers.size or not np.isfinite(numbers).all():
+        raise InputError(f"{name} must hold finite numbers.")
+    return numbers.astype(np.float64)
+
+
+def _recycled(name: str, value: Any, n: int) -> Floats:
+    numbers, count = _finite(name, value), _count("n", n)
+    return np.tile(numbers, -(-count // len(numbers)))[:count]
+
+
+def _weights(prob: Any, n: int, needed: int) -> Floats:
+    weights = _finite("prob", prob)
+    if len(weights) != n:
+        raise InputError(f"prob has {len(weights)} weights for {n} items. Give one for each item of x.")
+    if (weights < 0).any() or np.count_nonzero(weights) < max(needed, 1):
+        raise InputError(f"prob needs at least {max(needed, 1)} positive weights, and no negative one.")
+    return weights

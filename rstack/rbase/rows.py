@@ -1,0 +1,58 @@
+"""Arrays of positions on which a minus sign means what it means in R, or is refused."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from rstack.core.arrays import Array, Ints
+from rstack.errors import InputError
+
+
+def other_rows(rows: Array, total: int) -> Ints:
+    left = np.ones(total, dtype=np.bool_)
+    left[rows] = False
+    return left.nonzero()[0]
+
+
+class Rows(np.ndarray):
+    """0-based positions among `total`. `-rows` is the other positions, as in R.
+
+    With no total, as from `sample`, it raises: numpy would count from the end instead.
+    """
+
+    total: int | None
+
+    def __new__(cls, positions: Any, total: int | None) -> Self:
+        rows = np.asarray(positions, dtype=np.int64).view(cls)
+        rows.total = total
+        return rows
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.total = getattr(source, "total", None)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        # What arithmetic makes of positions is no longer positions among `total`.
+        if "out" in options:
+            options["out"] = tuple(map(_plain, options["out"]))
+        return getattr(ufunc, method)(*map(_plain, inputs), **options)
+
+    def __neg__(self) -> "Rows":
+        if self.total is None:
+            raise InputError(
+                "A sample does not know how many rows the frame has, so it cannot give the other rows. Use "
+                "data.iloc[numpy.setdiff1d(range(len(data)), rows)], or split with createDataPartition. "
+                "To negate the values, use -1 * values."
+            )
+        return Rows(other_rows(np.asarray(self), self.total), self.total)
+
+    __invert__ = __neg__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (np.asarray(self), self.total)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def _plain(value: Any) -> Any:
+    return np.asarray(value) if isinstance(value, Rows) else value

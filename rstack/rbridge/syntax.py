@@ -1,0 +1,75 @@
+"""Python values as R source. Text only ever becomes a quoted string."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.errors import InputError
+
+_KEPT_UNDERSCORES = {"lambda_": "lambda", "class_": "class"}
+
+
+@dataclass(frozen=True)
+class Code:
+    """R source that rstack wrote itself."""
+
+    text: str
+
+
+def call(function: str, *positional: Any, **named: Any) -> Code:
+    """A call under R's argument names: `na_action` is `na.action`, and `lambda_` is `lambda`."""
+    arguments = [literal(value) for value in positional]
+    for name, value in named.items():
+        arguments.append(f"{_name(_KEPT_UNDERSCORES.get(name, name.replace('_', '.')))} = {literal(value)}")
+    return Code(f"{function}({', '.join(arguments)})")
+
+
+def named(function: str, items: Mapping[Any, Any], *more: str) -> Code:
+    """A call whose argument names are the user's text, such as a named vector."""
+    arguments = [f"{_name(str(name))} = {literal(value)}" for name, value in items.items()]
+    return Code(f"{function}({', '.join([*arguments, *more])})")
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, Code):
+        return value.text
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return _number(value)
+    if isinstance(value, pd.DataFrame):
+        return named("data.frame", value.to_dict("list")).text
+    if isinstance(value, Mapping):
+        return named("list", value).text
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        return call("rbind", *value).text
+    if isinstance(value, list | tuple | range | np.ndarray | pd.Series):
+        return call("c" if all(map(np.isscalar, value)) else "list", *value).text
+    raise InputError(f"{value!r} is a Python object that R has no counterpart for.")
+
+
+def _number(value: float) -> str:
+    if math.isnan(value):
+        return "NA"
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    return repr(value).removesuffix(".0")
+
+
+def _name(name: str) -> str:
+    reserved = {"if", "else", "for", "in", "while", "repeat", "function", "next", "break"}
+    constants = {"TRUE", "FALSE", "NULL", "NA", "NaN", "Inf"}
+    is_plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", name) and name not in reserved | constants
+    return name if is_plain else literal(name)
