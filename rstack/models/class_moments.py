@@ -1,0 +1,151 @@
+"""Class means and the spread around them, for the discriminant families."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rstack.core.arguments import listing
+from rstack.core.arrays import Bools, Floats, Ints
+from rstack.core.jit import kernel
+from rstack.core.task import Task
+from rstack.errors import FitError
+
+ROUNDING_NOISE = 1e-14
+"""A spread below this share of a column's magnitude is an accident of arithmetic."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassMoments:
+    """The classes that have training rows; `present` holds their positions in the task's classes.
+
+    `residuals` has one row for each distinct training row, grouped by class between `bounds` and
+    weighted by the root of its number of copies. `squares` holds each class's column sums of squares.
+    """
+
+    task: Task
+    present: Ints
+    counts: Ints
+    means: Floats
+    squares: Floats
+    residuals: Floats
+    bounds: Ints
+
+    @classmethod
+    def of(cls, task: Task, rows: Ints | None = None) -> Self:
+        copies = (
+            np.ones(len(task), dtype=np.int64) if rows is None else np.bincount(rows, minlength=len(task))
+        )
+        present, counts, bounds, group = _group(task.y, copies, len(task.classes))
+        means, squares = np.zeros((2, len(present), len(task.x.names)))
+        residuals = np.empty((bounds[-1], len(task.x.names)))
+        if not _centre(task.x.values, group, copies, counts, bounds, means, squares, residuals):
+            columns = flagged(task, ~np.isfinite(squares).all(axis=0))
+            raise FitError(f"The variance of {columns} overflows. Divide by a power of ten.")
+        return cls(task, present, counts, means, squares, residuals, bounds)
+
+    def class_name(self, group: int) -> str:
+        return self.task.classes[self.present[group]]
+
+    def residuals_of(self, group: int) -> Floats:
+        return self.residuals[self.bounds[group] : self.bounds[group + 1]]
+
+    def scatter(self, group: int) -> Floats:
+        residuals = self.residuals_of(group)
+        return residuals.T @ residuals
+
+
+def flagged(task: Task, columns: Bools) -> str:
+    """The names of some predictors, for a message."""
+    return listing(task.x.names[column] for column in np.flatnonzero(columns))
+
+
+def inverse_root(covariance: Floats) -> tuple[Floats, float, float]:
+    """The upper-triangular W with W W′ the inverse; the log determinant; the sum of the variance inflations.
+
+    The last is free of units, bounds the digits lost, and is infinite if the matrix is singular.
+    """
+    from scipy.linalg import lapack
+
+    root, failed = lapack.dpotrf(covariance.T, lower=True)
+    if failed:
+        return root, -np.inf, np.inf
+    inverse = lapack.dtrtri(root, lower=True, overwrite_c=True)[0].T
+    return inverse, *_log_determinant_and_inflation(covariance, inverse)
+
+
+@kernel
+def _log_determinant_and_inflation(covariance: Floats, inverse: Floats) -> tuple[float, float]:
+    log_determinant = inflation = 0.0
+    for i in range(len(inverse)):
+        log_determinant -= 2 * np.log(inverse[i, i])
+        for j in range(i, len(inverse)):
+            inflation += covariance[i, i] * inverse[i, j] * inverse[i, j]
+    return log_determinant, inflation
+
+
+@kernel
+def _group(y: Ints, copies: Ints, classes: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The classes present, their sizes, the bounds of their distinct rows, and each row's group or -1."""
+    counts = np.zeros(classes, dtype=np.int64)
+    distinct = np.zeros(classes, dtype=np.int64)
+    for row in range(len(y)):
+        counts[y[row]] += copies[row]
+        distinct[y[row]] += copies[row] > 0
+    present = np.zeros(classes, dtype=np.int64)
+    group_of = np.zeros(classes, dtype=np.int64)
+    bounds = np.zeros(classes + 1, dtype=np.int64)
+    groups = 0
+    for label in range(classes):
+        if counts[label]:
+            present[groups], counts[groups], group_of[label] = label, counts[label], groups
+            bounds[groups + 1] = bounds[groups] + distinct[label]
+            groups += 1
+    group = np.zeros(len(y), dtype=np.int64)
+    for row in range(len(y)):
+        group[row] = group_of[y[row]] if copies[row] else -1
+    return present[:groups], counts[:groups], bounds[: groups + 1], group
+
+
+@kernel
+def _centre(
+    values: Floats,
+    group: Ints,
+    copies: Ints,
+    counts: Ints,
+    bounds: Ints,
+    means: Floats,
+    squares: Floats,
+    residuals: Floats,
+) -> bool:
+    """Fill the last three arguments, and say whether they are finite."""
+    groups, columns = means.shape
+    # Summing offsets from a class's first row makes the mean of a constant column exact.
+    first = np.zeros(groups, dtype=np.int64)
+    for row in range(len(values) - 1, -1, -1):
+        if group[row] >= 0:
+            first[group[row]] = row
+    for row in range(len(values)):
+        if (g := group[row]) >= 0:
+            total, point, origin, weight = means[g], values[row], values[first[g]], float(copies[row])
+            for j in range(columns):
+                total[j] += weight * (point[j] - origin[j])
+    for g in range(groups):
+        for j in range(columns):
+            means[g, j] = values[first[g], j] + means[g, j] / counts[g]
+    filled = np.zeros(groups, dtype=np.int64)
+    for row in range(len(values)):
+        if (g := group[row]) >= 0:
+            residual, point, mean, total = residuals[bounds[g] + filled[g]], values[row], means[g], squares[g]
+            filled[g] += 1
+            weight = np.sqrt(copies[row])
+            for j in range(columns):
+                residual[j] = weight * (point[j] - mean[j])
+                total[j] += residual[j] * residual[j]
+    finite = True
+    for g in range(groups):
+        for j in range(columns):
+            finite &= squares[g, j] < np.inf
+            if np.sqrt(squares[g, j] / counts[g]) <= ROUNDING_NOISE * abs(means[g, j]):
+                squares[g, j] = 0.0
+    return finite

@@ -1,0 +1,148 @@
+"""Linear discriminant analysis, with the numbers of MASS's `lda`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rstack.core.arguments import check_choice, check_number
+from rstack.core.arrays import Floats
+from rstack.core.notices import warn_difference
+from rstack.core.task import Split, Task
+from rstack.errors import FitError
+from rstack.models.bayes_rule import BayesRule, Prior, given_prior, log_of, prior_of, record
+from rstack.models.class_moments import ClassMoments, flagged, inverse_root
+from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
+from rstack.rbase.stream import Stream
+
+TRUSTED_EIGENVALUE = 1e-6
+"""Smaller eigenvalues of a correlation matrix have lost too many digits to the squaring."""
+
+Sphering = Callable[[ClassMoments, Floats, float], Floats]
+"""From moments, column factors and a tolerance to the p × rank map that makes the scaled residuals orthonormal."""
+
+
+@dataclass(frozen=True, eq=False)
+class LdaModel(BayesRule):
+    """`scaling` maps offsets from `centre` to discriminant scores; `within_rank` is below p if collinear."""
+
+    means: Floats
+    centre: Floats
+    scaling: Floats
+    singular_values: Floats
+    within_rank: int
+
+    def scores(self, values: Floats) -> Floats:
+        return (values - self.centre) @ self.scaling
+
+    def log_scores(self, values: Floats) -> Floats:
+        centroids = self.scores(self.means)
+        offsets = log_of(self.prior) - 0.5 * (centroids * centroids).sum(axis=1)
+        return self.scores(values) @ centroids.T + offsets
+
+
+@dataclass(frozen=True)
+class Lda(Family):
+    name = "lda"
+    label = "Linear Discriminant Analysis"
+    abilities = Ability.CLASSIFICATION | Ability.PROBABILITIES | Ability.EMPTY_CLASSES
+
+    prior: Prior = None
+    tol: float = 1e-4
+    method: str = "moment"
+
+    def __post_init__(self) -> None:
+        check_number("tol", self.tol, 0, 1)
+        check_choice("method", self.method, ("moment", "mle"))
+
+    def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
+        given_prior(self.prior, task.classes, must_sum_to_one=True)
+
+    def fit(self, task: Task, candidate: Candidate, stream: Stream) -> LdaModel:
+        return self._fit(ClassMoments.of(task), _sphere_rows_in_order)
+
+    def predict_grid(
+        self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
+    ) -> GridPredictions:
+        model = self._fit(ClassMoments.of(split.whole, split.train_rows), _sphere_cross_products)
+        result = GridPredictions.blank(split, len(grid), probabilities)
+        for position in range(len(grid)):
+            decision = model.decide(split.test.values, stream_of(position), probabilities)
+            record(result, position, model.present, decision)
+        return result
+
+    def _fit(self, moments: ClassMoments, sphere: Sphering) -> LdaModel:
+        classes, means = moments.task.classes, moments.means
+        rows, groups = int(moments.counts.sum()), len(means)
+        if groups < 2:
+            raise FitError(f"lda needs two classes, but every training row is {moments.class_name(0)!r}.")
+        given = given_prior(self.prior, classes, must_sum_to_one=True)
+        prior = prior_of(given, moments.present, moments.counts)
+        within_df, between_df = (rows - groups, groups - 1) if self.method == "moment" else (rows, groups)
+
+        factors = 1 / (self._spread(moments, rows) * within_df**0.5)
+        sphering = sphere(moments, factors, max(self.tol, 1e-12)) * (factors * within_df**0.5)[:, None]
+        centre = prior @ means
+        between = np.sqrt(prior * (rows / between_df))[:, None] * (means - centre) @ sphering
+        _, singular, directions = np.linalg.svd(between, full_matrices=False)
+        rank = min(np.count_nonzero(singular > self.tol * singular[:1]), groups - 1)
+        if rank == 0:
+            raise FitError("lda finds the same mean in every class. Add a predictor that tells them apart.")
+        scaling = sphering @ directions[:rank].T
+        return LdaModel(
+            len(classes), moments.present, prior, means, centre, scaling, singular[:rank], sphering.shape[1]
+        )
+
+    def _spread(self, moments: ClassMoments, rows: int) -> Floats:
+        """Each column's standard deviation about the class means."""
+        spread = np.sqrt(moments.squares.sum(axis=0) / (rows - 1))
+        least = spread.min()
+        if least == 0:
+            raise FitError(
+                f"lda cannot use {flagged(moments.task, spread == 0)}: constant within every class. "
+                "Remove such columns, or use rda with gamma above 0."
+            )
+        if least < self.tol:
+            warn_difference(
+                "A predictor varies by less than tol within the classes. MASS's lda calls it constant and "
+                "stops; rstack's result does not depend on units."
+            )
+        return spread
+
+
+def _sphere_rows_in_order(moments: ClassMoments, factors: Floats, tol: float) -> Floats:
+    """The signs of singular vectors depend on the order of the rows; in the data's order they are R's."""
+    task = moments.task
+    residuals = task.x.values - moments.means[np.searchsorted(moments.present, task.y)]
+    residuals *= factors
+    return _sphere_by_svd(residuals, tol)
+
+
+def _sphere_by_svd(residuals: Floats, tol: float) -> Floats:
+    if len(residuals) >= 2 * residuals.shape[1]:
+        residuals = np.linalg.qr(residuals, mode="r")  # LAPACK's own first step, without forming Q
+    _, singular, directions = np.linalg.svd(residuals, full_matrices=False)
+    kept = singular > tol
+    return directions[kept].T / singular[kept]
+
+
+def _sphere_cross_products(moments: ClassMoments, factors: Floats, tol: float) -> Floats:
+    """The same posteriors from the smaller matrix of cross products, wherever that is accurate."""
+    residuals = moments.residuals
+    wide = len(residuals) < len(factors)
+    if wide:
+        scaled = residuals * factors
+        products = scaled @ scaled.T
+    else:
+        products = residuals.T @ residuals * factors * factors[:, None]
+        sphering, _, inflation = inverse_root(products)
+        if inflation * max(TRUSTED_EIGENVALUE, 2 * tol**2) < 1:
+            return sphering
+    eigenvalues, vectors = np.linalg.eigh(products)
+    kept = eigenvalues > max(TRUSTED_EIGENVALUE, tol**2)
+    noise = 1e-13 * eigenvalues[-1]
+    if (eigenvalues[~kept] + noise > tol**2).any():
+        return _sphere_by_svd(residuals * factors, tol)
+    if wide:
+        return scaled.T @ (vectors[:, kept] / eigenvalues[kept])
+    return vectors[:, kept] / np.sqrt(eigenvalues[kept])
