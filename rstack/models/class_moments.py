@@ -126,8 +126,10 @@ def _centre(
         if group[row] >= 0:
             first[group[row]] = row
     for row in range(len(values)):
-        if (g := group[row]) >= 0:
-            total, point, origin, weight = means[g], values[row], values[first[g]], float(copies[row])
+        g = group[row]
+        if g >= 0:
+            weight = copies[row] * 1.0
+            total, point, origin = means[g], values[row], values[first[g]]
             for j in range(columns):
                 total[j] += weight * (point[j] - origin[j])
     for g in range(groups):
@@ -135,8 +137,10 @@ def _centre(
             means[g, j] = values[first[g], j] + means[g, j] / counts[g]
     filled = np.zeros(groups, dtype=np.int64)
     for row in range(len(values)):
-        if (g := group[row]) >= 0:
-            residual, point, mean, total = residuals[bounds[g] + filled[g]], values[row], means[g], squares[g]
+        g = group[row]
+        if g >= 0:
+            residual = residuals[bounds[g] + filled[g]]
+            point, mean, total = values[row], means[g], squares[g]
             filled[g] += 1
             weight = np.sqrt(copies[row])
             for j in range(columns):

@@ -19,7 +19,7 @@ TRUSTED_EIGENVALUE = 1e-6
 """Smaller eigenvalues of a correlation matrix have lost too many digits to the squaring."""
 
 Sphering = Callable[[ClassMoments, Floats, float], Floats]
-"""From moments, column factors and a tolerance to the p × rank map that makes the scaled residuals orthonormal."""
+"""From moments, column factors and a tolerance to a map that makes the scaled residuals orthonormal."""
 
 
 @dataclass(frozen=True, eq=False)
