@@ -1,0 +1,80 @@
+"""Scores of how well C rows of numbers rank the cases above the controls, and of probabilities."""
+
+import numpy as np
+
+from rstack.core.arrays import Array, Bools, Floats
+from rstack.core.jit import kernel
+from rstack.metrics.tables import sum_in_order
+
+SMALLEST_PROBABILITY = 1e-15
+
+
+def counts_below(scores: Floats, is_case: Bools) -> tuple[Floats, Floats]:
+    """The cases and the controls under each cut, from the lowest cut up: C × (n + 1) each.
+
+    Tied scores cannot be cut apart, so a row that has ties ends in repeats of its totals.
+    """
+    scores = np.array(scores, order="C")
+    return _count_below(scores, scores.argsort(axis=1), is_case)
+
+
+@kernel
+def _count_below(scores: Floats, order: Array, is_case: Bools) -> tuple[Floats, Floats]:
+    count, n = scores.shape
+    cases, controls = np.zeros((count, n + 1)), np.zeros((count, n + 1))
+    for i in range(count):
+        cut, previous = 0, np.nan
+        for row in order[i]:
+            if np.isnan(scores[i, row]):
+                break
+            if scores[i, row] != previous:
+                cut, previous = cut + 1, scores[i, row]
+                cases[i, cut], controls[i, cut] = cases[i, cut - 1], controls[i, cut - 1]
+            cases[i, cut] += is_case[row]
+            controls[i, cut] += not is_case[row]
+        for rest in range(cut + 1, n + 1):
+            cases[i, rest], controls[i, rest] = cases[i, cut], controls[i, cut]
+    return cases, controls
+
+
+@np.errstate(invalid="ignore")
+def roc_points(scores: Floats, is_case: Bools) -> tuple[Floats, Floats]:
+    """Sensitivities and specificities at the cuts of `counts_below`."""
+    cases, controls = counts_below(scores, is_case)
+    return (cases[:, -1:] - cases) / cases[:, -1:], controls / controls[:, -1:]
+
+
+def roc_area(scores: Floats, is_case: Bools) -> Floats:
+    """NaN without a case or without a control."""
+    return sum_in_order(_trapezoids(*roc_points(scores, is_case)))
+
+
+@np.errstate(invalid="ignore")
+def precision_recall_area(scores: Floats, is_case: Bools) -> Floats:
+    """As in MLmetrics, the curve starts at the recall of the highest score, not at 0."""
+    cases, controls = counts_below(-scores, is_case)
+    areas = _trapezoids(cases / (cases + controls), cases / cases[:, -1:])
+    areas[:, 0] = 0
+    return np.where((cases[:, -1] > 0) & (controls[:, -1] > 0), sum_in_order(areas), np.nan)
+
+
+def _trapezoids(heights: Floats, positions: Floats) -> Floats:
+    return (heights[:, 1:] + heights[:, :-1]) / 2 * (positions[:, 1:] - positions[:, :-1])
+
+
+def log_loss(posterior: Floats, observed: Array) -> Floats:
+    of_truth = posterior[:, np.arange(len(observed)), observed]
+    return _mean_surprise(np.ascontiguousarray(of_truth))
+
+
+@kernel
+def _mean_surprise(probabilities: Floats) -> Floats:
+    losses = np.empty(len(probabilities))
+    for candidate in range(len(probabilities)):
+        total, known = 0.0, 0.0
+        for probability in probabilities[candidate]:
+            if not np.isnan(probability):
+                total -= np.log(min(max(probability, SMALLEST_PROBABILITY), 1 - SMALLEST_PROBABILITY))
+                known += 1
+        losses[candidate] = total / known
+    return losses

@@ -1,0 +1,67 @@
+"""The steps that fill missing cells: medianImpute and knnImpute."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rstack.core.arrays import Bools, Floats
+from rstack.core.features import Features
+from rstack.core.notices import warn
+from rstack.errors import FitError
+from rstack.preprocess.neighbours import nearest_rows
+from rstack.preprocess.options import Options
+from rstack.preprocess.step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class MedianImpute(Step):
+    """A column with no value at all is filled with 0."""
+
+    medians: Floats
+
+    @classmethod
+    def fit(cls, x: Features, complete: Bools, options: Options) -> Self:
+        ordered = np.sort(x.values.T)
+        columns, counts = np.arange(len(ordered)), len(x) - np.isnan(ordered).sum(axis=1)
+        medians = (ordered[columns, (counts - 1) // 2] + ordered[columns, counts // 2]) / 2
+        return cls(np.where(counts > 0, medians, 0.0))
+
+    def apply(self, x: Features) -> Features:
+        return x.with_values(np.where(np.isnan(x.values), self.medians, x.values))
+
+
+@dataclass(frozen=True, eq=False)
+class NeighbourImpute(Step):
+    """Fills a row with the mean of the `k` complete training rows nearest to it in the cells that it has."""
+
+    donors: Floats
+    k: int
+
+    @classmethod
+    def fit(cls, x: Features, complete: Bools, options: Options) -> Self:
+        if complete.sum() < options.k:
+            raise FitError(
+                f"knnImpute needs k={options.k} training rows with no missing cell, and there are "
+                f"{complete.sum()}. Lower k, drop the emptiest columns, or use medianImpute."
+            )
+        return cls(x.values[complete], options.k)
+
+    def apply(self, x: Features) -> Features:
+        missing = np.isnan(x.values)
+        rows_by_pattern: dict[bytes, list[int]] = {}
+        for row in np.flatnonzero(missing.any(axis=1)).tolist():
+            rows_by_pattern.setdefault(missing[row].tobytes(), []).append(row)
+        values = x.values.copy()
+        for rows in rows_by_pattern.values():
+            gaps = missing[rows[0]]
+            values[np.ix_(rows, gaps)] = self._estimates(values[rows], gaps)
+        return x.with_values(values)
+
+    def _estimates(self, rows: Floats, gaps: Bools) -> Floats:
+        if gaps.all():
+            warn("knnImpute met a row with no value at all, and gave it the means of the complete rows.")
+            return self.donors.mean(axis=0)
+        nearest = nearest_rows(self.donors.compress(~gaps, axis=1), rows.compress(~gaps, axis=1), self.k)
+        donated = self.donors[nearest[:, :, None], np.flatnonzero(gaps)]
+        return donated.mean(axis=1, dtype=np.longdouble).astype(np.float64)

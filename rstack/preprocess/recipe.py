@@ -1,0 +1,185 @@
+"""A choice of preprocessing steps, and that choice fitted to some rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rstack.core.arguments import check_choice, listing
+from rstack.core.arrays import Bools, Ints
+from rstack.core.features import Features
+from rstack.core.notices import warn
+from rstack.errors import FitError, InputError
+from rstack.preprocess.components import Components
+from rstack.preprocess.imputation import MedianImpute, NeighbourImpute
+from rstack.preprocess.options import Options
+from rstack.preprocess.power import BoxCox, YeoJohnson
+from rstack.preprocess.scaling import Center, Range, Scale, SpatialSign
+from rstack.preprocess.screening import Frequencies, correlations, is_constant, too_correlated
+from rstack.preprocess.step import Step
+
+# caret applies them in this order, whatever the order in which they are named.
+FILTERS = ("zv", "nzv", "corr")
+STEPS: dict[str, type[Step]] = {
+    "BoxCox": BoxCox,
+    "YeoJohnson": YeoJohnson,
+    "center": Center,
+    "scale": Scale,
+    "range": Range,
+    "medianImpute": MedianImpute,
+    "knnImpute": NeighbourImpute,
+    "pca": Components,
+    "spatialSign": SpatialSign,
+}
+JOINT_STEPS = ("pca", "spatialSign")
+TITLES = {
+    "BoxCox": "Box-Cox transformation",
+    "YeoJohnson": "Yeo-Johnson transformation",
+    "center": "centered",
+    "scale": "scaled",
+    "range": "re-scaling to [0, 1]",
+    "medianImpute": "median imputation",
+    "knnImpute": "nearest neighbor imputation",
+    "pca": "principal component signal extraction",
+    "spatialSign": "spatial sign transformation",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Fitted steps. `kept` are the input columns that passed the filters; factors pass the steps unchanged.
+
+    `columns` names the columns of each step, and those under "ignore" and "remove", in caret's order.
+    """
+
+    kept: Ints
+    steps: dict[str, Step]
+    columns: dict[str, tuple[str, ...]]
+
+    @property
+    def description(self) -> str:
+        """The text after "Pre-processing: " in caret's report."""
+        parts = [f"{TITLES.get(step, step)} ({len(names)})" for step, names in self.columns.items() if names]
+        return ", ".join(parts) or " (None)"
+
+    def apply(self, x: Features) -> Features:
+        kept = _select(x, self.kept)
+        numeric = _numeric_columns(kept)
+        block, components = _select(kept, numeric), None
+        for name, step in self.steps.items():
+            if name == "pca":
+                components = step.apply(block)
+            else:
+                block = step.apply(block)
+        if components is None:
+            return _replace_columns(kept, numeric, block)
+        # With both joint steps, caret keeps the spatial signs of the inputs beside their components.
+        if "spatialSign" in self.steps:
+            return _side_by_side(_replace_columns(kept, numeric, block), components)
+        return _side_by_side(kept.select(np.flatnonzero(kept.level_counts)), components)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    methods: tuple[str, ...]
+    options: Options
+
+    @classmethod
+    def of(cls, methods: str | Sequence[str] | None, options: Mapping[str, Any] | None = None) -> Self:
+        if methods is None or isinstance(methods, str):
+            methods = [] if methods is None else [methods]
+        if isinstance(methods, Mapping) or not hasattr(methods, "__iter__"):
+            raise InputError(
+                f"Preprocessing steps must be a list of names, such as ['center', 'scale'], not {methods!r}. "
+                "They apply to every numeric column."
+            )
+        names = [str(check_choice("A preprocessing step", name, (*FILTERS, *STEPS))) for name in methods]
+        if "medianImpute" in names and "knnImpute" in names:
+            raise InputError("medianImpute and knnImpute would fill the same cells. Choose one.")
+        if "range" in names and (rivals := [name for name in names if name in ("center", "scale", "BoxCox")]):
+            raise InputError(f"The step 'range' cannot be combined with {listing(rivals)}. Choose one.")
+        return cls(tuple(dict.fromkeys(names)), Options.of(options))
+
+    @cached_property
+    def imputes(self) -> bool:
+        """Whether numeric columns come out with no missing cell. Factors are never imputed."""
+        return "medianImpute" in self.methods or "knnImpute" in self.methods
+
+    def fit(self, x: Features) -> Preparation:
+        numeric = _numeric_columns(x)
+        plan = self._plan(len(numeric), x.has_factors)
+        removed = self._screen(x, numeric) if len(numeric) else []
+        kept = np.delete(np.arange(len(x.names)), removed) if removed else np.arange(len(x.names))
+        if removed and not len(kept):
+            filters = [name for name in FILTERS if name in self.methods]
+            raise FitError(f"The preprocessing steps {listing(filters)} removed every predictor.")
+        survivors = _select(x, kept)
+        block = _select(survivors, _numeric_columns(survivors))
+        steps = self._fit_steps(plan, block, ~np.isnan(survivors.values).any(axis=1)) if block.names else {}
+        columns = {name: steps[name].treated(block.names) if name in steps else () for name in plan}
+        columns["ignore"] = tuple(name for name, levels in zip(x.names, x.levels, strict=True) if levels)
+        if removed:
+            columns["remove"] = tuple(x.names[column] for column in removed)
+        return Preparation(kept, steps, columns)
+
+    def _plan(self, numeric_columns: int, has_factors: bool) -> list[str]:
+        """The steps that were named and those that they imply, in the order of caret's report."""
+        plan = [name for name in self.methods if name in STEPS and numeric_columns]
+        if numeric_columns == 1 and (joint := [name for name in plan if name in JOINT_STEPS]):
+            warn(f"{listing(joint)} needs two numeric predictors or more, and is skipped.")
+            plan = [name for name in plan if name not in joint]
+        needs_one_scale = "range" not in plan and any(name in plan for name in (*JOINT_STEPS, "knnImpute"))
+        return [*plan, *["ignore"] * has_factors, *["center", "scale"] * needs_one_scale]
+
+    def _screen(self, x: Features, columns: Ints) -> list[int]:
+        removed: list[int] = []
+        for name in FILTERS:
+            if name in self.methods:
+                flagged = self._flag(name, _select(x, columns))
+                removed += columns[flagged].tolist()
+                columns = np.delete(columns, flagged)
+        return removed
+
+    def _flag(self, name: str, x: Features) -> Ints:
+        if name == "corr":
+            return too_correlated(correlations(x.values), self.options.cutoff)
+        if name == "zv":
+            return np.flatnonzero(is_constant(x.values))
+        return np.flatnonzero(
+            Frequencies.of(x.values).near_zero(self.options.freqCut, self.options.uniqueCut)
+        )
+
+    def _fit_steps(self, plan: list[str], block: Features, complete: Bools) -> dict[str, Step]:
+        """Each step learns from the output of those before it, but never from imputed cells."""
+        steps: dict[str, Step] = {}
+        previous = None
+        for name in filter(plan.__contains__, STEPS):
+            if previous is not None:
+                block = previous.apply(block)
+            steps[name] = STEPS[name].fit(block, complete, self.options)
+            previous = None if name in ("medianImpute", "knnImpute", "pca") else steps[name]
+        return steps
+
+
+def _numeric_columns(x: Features) -> Ints:
+    return np.flatnonzero(x.level_counts == 0) if x.has_factors else np.arange(len(x.names))
+
+
+def _select(x: Features, ascending: Ints) -> Features:
+    return x if len(ascending) == len(x.names) else x.select(ascending)
+
+
+def _replace_columns(x: Features, columns: Ints, block: Features) -> Features:
+    if len(columns) == len(x.names):
+        return block
+    values = x.values.copy()
+    values[:, columns] = block.values
+    return x.with_values(values)
+
+
+def _side_by_side(left: Features, right: Features) -> Features:
+    return Features(
+        np.hstack([left.values, right.values]), left.names + right.names, left.levels + right.levels
+    )
