@@ -1,0 +1,1 @@
+"""Elastic-net paths by coordinate descent (Friedman, Hastie and Tibshirani, 2010)."""

@@ -1,0 +1,1 @@
+"""What the linear families share: cross-products, least squares and its reweighting."""

@@ -1,0 +1,69 @@
+"""Weighted inner products. A table has a row for each variable, so that every sum runs along memory."""
+
+import numpy as np
+
+from rstack.core.arrays import Floats, Ints
+from rstack.core.jit import kernel_with
+
+vectorised = kernel_with(fastmath={"reassoc", "contract"})
+"""A kernel whose sums may be regrouped, which lets them use the processor's vector units."""
+
+_BLOCK = 1024  # observations at a time, so that a block stays in the cache while all its pairs are summed
+_BLAS_FROM = 64  # variables; below this BLAS spends more on packing its operands than on multiplying
+
+
+def cross_products(table: Floats, weights: Floats) -> Floats:
+    """`table @ diag(weights) @ table.T`."""
+    if len(table) < _BLAS_FROM:
+        return tiled_products(table, np.arange(len(table)), weights)
+    products = np.zeros((len(table), len(table)))
+    for start in range(0, len(weights), 4 * _BLOCK):
+        present = start + np.flatnonzero(weights[start : start + 4 * _BLOCK])
+        block = table.take(present, axis=1)
+        block *= np.sqrt(weights[present])
+        products += block @ block.T
+    return products
+
+
+@vectorised
+def tiled_products(table: Floats, chosen: Ints, weights: Floats) -> Floats:
+    """`cross_products` of the chosen variables, three by three so that each load feeds several sums."""
+    count = len(chosen)
+    products = np.zeros((count, count))
+    for start in range(0, len(weights), _BLOCK):
+        for row in range(0, count, 3):
+            for column in range(0, row + 1, 3):
+                sums = _tile(table, chosen, weights, row, column, start)
+                for i in range(min(3, count - row)):
+                    for j in range(min(3, count - column)):
+                        products[row + i, column + j] += sums[3 * i + j]
+    for row in range(count):
+        for column in range(row):
+            products[column, row] = products[row, column]
+    return products
+
+
+@vectorised
+def _tile(
+    table: Floats, chosen: Ints, weights: Floats, row: int, column: int, start: int
+) -> tuple[float, ...]:
+    last = len(chosen) - 1  # a tile that overhangs the edge repeats the last variable
+    a, b, c = chosen[row], chosen[min(row + 1, last)], chosen[min(row + 2, last)]
+    x, y, z = chosen[column], chosen[min(column + 1, last)], chosen[min(column + 2, last)]
+    ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
+    # An unsigned index spares the test for a negative one, which would block vectorisation.
+    for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(weights)))):
+        wa, wb, wc = weights[i] * table[a, i], weights[i] * table[b, i], weights[i] * table[c, i]
+        xi, yi, zi = table[x, i], table[y, i], table[z, i]
+        ax, ay, az = ax + wa * xi, ay + wa * yi, az + wa * zi
+        bx, by, bz = bx + wb * xi, by + wb * yi, bz + wb * zi
+        cx, cy, cz = cx + wc * xi, cy + wc * yi, cz + wc * zi
+    return ax, ay, az, bx, by, bz, cx, cy, cz
+
+
+@vectorised
+def inner(table: Floats, variable: int, values: Floats) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += table[variable, i] * values[i]
+    return total
