@@ -1,0 +1,96 @@
+"""All that is needed to turn new data into the predictors that a model was fitted on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from rstack.core.arguments import check_choice, listing, suggestion
+from rstack.core.arrays import Array
+from rstack.core.features import Features, Levels
+from rstack.errors import InputError
+from rstack.formula.columns import Column, column_names, pin, read_columns
+from rstack.formula.evaluation import Evaluator
+from rstack.formula.layout import Layout
+from rstack.formula.syntax import Node, title
+from rstack.formula.values import Matrix, codes_of
+from rstack.rbase.factor import Factor
+from rstack.rbase.frames import as_frame, has_column_names
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """`expressions` give the layout's variables from `columns`; `memory` holds what they learnt in training.
+
+    `named` is whether the training columns had names of their own, and `in_data_order` whether the
+    formula takes them in the order that the data had.
+    """
+
+    formula: str | None
+    intercept: bool
+    columns: tuple[Column, ...]
+    expressions: tuple[Node, ...]
+    memory: dict[str, Any]
+    layout: Layout
+    named: bool = True
+    in_data_order: bool = True
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The columns that new data must have."""
+        return tuple(column.name for column in self.columns)
+
+    def features(self, newdata: Any, unseen: str = "error") -> Features:
+        """One row for each row, NaN where a value is missing. An unseen level is an "error" or "missing"."""
+        check_choice("unseen", unseen, ("error", "missing"))
+        frame = self.matched(newdata)
+        found = read_columns(frame, self.variables)
+        columns = {column.name: column.conform(found[column.name], unseen) for column in self.columns}
+        evaluator = Evaluator(columns, self.memory, training=False, unseen=unseen)
+        values = [
+            encoded(evaluator.variable(expression), variable.levels, expression, unseen)
+            for expression, variable in zip(self.expressions, self.layout.variables, strict=True)
+        ]
+        return self.layout.features(values, len(frame))
+
+    def matched(self, newdata: Any) -> pd.DataFrame:
+        """New data with the training names: by name if both sides have names, and otherwise by position."""
+        frame = as_frame(newdata, "newdata")
+        names = column_names(frame)
+        if has_column_names(newdata):
+            present = set(names)
+            absent = [name for name in self.variables if name not in present]
+            if not absent:
+                return frame
+            if self.named:
+                raise _lacking(absent, present - set(self.variables), newdata)
+        if not self.in_data_order:
+            raise InputError(
+                "newdata has no column names, and the formula takes the columns in another order than the "
+                f"training data had. Pass a data frame with {listing(self.variables)}."
+            )
+        if len(names) != len(self.variables):
+            raise InputError(
+                f"Columns without names are matched by position, but newdata has {len(names)} and the model "
+                f"needs {len(self.variables)}: {listing(self.variables)}."
+                + (" Give a single row as [[a, b, ...]]." if len(names) == 1 else "")
+            )
+        return frame.set_axis(self.variables, axis="columns")
+
+
+def _lacking(absent: Sequence[str], spare: set[str], newdata: Any) -> InputError:
+    hint = suggestion(absent[0], sorted(spare))
+    if isinstance(newdata, pd.Series):
+        hint = " For one row, pass frame.iloc[[i]], not frame.iloc[i]."
+    plural = "s" * (len(absent) > 1)
+    return InputError(f"newdata lacks the column{plural} {listing(absent)}, which the model needs.{hint}")
+
+
+def encoded(value: Array | Factor | Matrix, levels: Levels | None, expression: Node, unseen: str) -> Array:
+    """A variable as a layout takes it: numbers, or codes among the training levels."""
+    if isinstance(value, Factor):
+        assert levels is not None
+        return codes_of(pin(value, levels, title(expression), unseen))
+    return value.values if isinstance(value, Matrix) else value

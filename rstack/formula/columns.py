@@ -1,0 +1,156 @@
+"""Columns of a user's table as values, and new columns brought to the form of the training ones."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import listing
+from rstack.core.arrays import Array
+from rstack.core.features import Levels
+from rstack.core.notices import warn
+from rstack.errors import InputError
+from rstack.formula.values import (
+    TRUTH_NAMES,
+    Logical,
+    Text,
+    logical,
+    numbers,
+    parsed_number,
+    retyped,
+    spelled_numbers,
+)
+from rstack.rbase.factor import Factor, as_factor, is_categorical
+
+_NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
+_TIME_KINDS = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
+_TRUTH_NUMBERS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A training column. `kind` is "numbers", "logical", "text" or "factor"; only a factor has `levels`."""
+
+    name: str
+    kind: str
+    levels: Levels | None = None
+
+    @classmethod
+    def like(cls, name: str, value: Array | Factor) -> "Column":
+        if not isinstance(value, Factor):
+            return cls(name, "numbers")
+        if isinstance(value, Logical | Text):
+            return cls(name, "text" if isinstance(value, Text) else "logical")
+        return cls(name, "factor", Levels(value.names, value.ordered))
+
+    def conform(self, value: Array | Factor, unseen: str) -> Array | Factor:
+        """A column of new data as the training data would have held it."""
+        if self.kind == "numbers":
+            return self._numbers(value) if isinstance(value, Factor) else value
+        found = value if isinstance(value, Factor) else as_factor(value, f"Column {self.name!r}")
+        if self.kind == "text":
+            return retyped(Text, found)
+        known = pin(found, self.levels or Levels(TRUTH_NAMES), self.name, unseen)
+        return known if self.levels else logical(known.codes)
+
+    def _numbers(self, value: Factor) -> Array:
+        if isinstance(value, Logical):
+            return numbers(value)
+        if strays := [name for name in value.without_empty_levels().names if math.isnan(parsed_number(name))]:
+            raise InputError(
+                f"Column {self.name!r} held numbers in training, but here it has {listing(strays, most=3)}. "
+                "Correct those entries, or make them missing."
+            )
+        return spelled_numbers(value)
+
+
+def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(map(str, frame.columns.tolist()))
+
+
+def read_columns(frame: pd.DataFrame, names: Collection[str]) -> dict[str, Array | Factor]:
+    """The named columns. Numbers may be views of the frame's own, of any numeric type."""
+    labels: list[Hashable] = frame.columns.tolist()
+    label_of = {str(label): label for label in labels}
+    if len(label_of) < len(labels):
+        counts = Counter(map(str, labels))
+        if repeated := [name for name in names if counts[name] > 1]:
+            raise InputError(f"More than one column is called {listing(repeated)}. Give each its own name.")
+    return {name: read_column(frame[label_of[name]], f"Column {name!r}") for name in names}
+
+
+def read_column(series: pd.Series, owner: str) -> Array | Factor:
+    dtype = series.dtype
+    if dtype.kind in "iuf":
+        plain = isinstance(dtype, np.dtype)
+        return _finite(series.values if plain else series.to_numpy(np.float64, na_value=np.nan), owner)
+    if is_categorical(series):
+        return as_factor(series, owner)
+    kind = "complex" if dtype.kind == "c" else pd.api.types.infer_dtype(series, skipna=True)
+    if kind in _NUMBER_KINDS:
+        return _finite(series.to_numpy(object, na_value=np.nan).astype(np.float64), owner)
+    if kind in _TIME_KINDS or dtype.kind in "mM":
+        raise InputError(
+            f"{owner} holds dates or times. Turn it into numbers (days since a start, say) or a factor, "
+            "or leave it out."
+        )
+    if kind in ("complex", "bytes", "interval"):
+        raise InputError(f"{owner} holds {kind} values. Turn it into real numbers or text, or leave it out.")
+    found = as_factor(series, owner)
+    if kind == "boolean":
+        return logical(found.recoded([int(label) for label in found.labels]))
+    if all(isinstance(label, str) for label in found.labels) and found.labels:
+        return retyped(Text, found)
+    return _finite(np.array([*found.labels, np.nan], dtype=np.float64)[found.codes], owner)
+
+
+def _finite(values: Array, owner: str) -> Array:
+    if values.dtype.kind == "f" and (count := np.count_nonzero(np.isinf(values))):
+        raise InputError(
+            f"{owner} has {count} infinite value{'s' * (count > 1)}, the first at position "
+            f"{np.isinf(values).argmax()}. Replace infinities with numbers or NaN."
+        )
+    return values
+
+
+def pin(value: Factor, levels: Levels, title: str, unseen: str) -> Factor:
+    """Code a column by the training levels. `unseen` says if another level is an "error" or "missing"."""
+    if value.names == levels.names:
+        return Factor(value.codes, value.labels, value.names, levels.ordered)
+    places = _places(value, levels.names)
+    if new := [
+        name for name, place, n in zip(value.names, places, value.counts, strict=True) if n and place < 0
+    ]:
+        problem = (
+            f"Column {title!r} has the new level{'s' * (len(new) > 1)} {listing(new)}; "
+            f"the training rows had {listing(levels.names)}."
+        )
+        if unseen == "error":
+            raise InputError(f"{problem} Recode those rows, or make the value missing.")
+        warn(f"{problem} Those cells are treated as missing.")
+    return Factor(value.recoded(places), levels.names, levels.names, levels.ordered)
+
+
+def _places(value: Factor, known: tuple[str, ...]) -> list[int]:
+    """Match by text and then, across types, by meaning: True is "true", and 1 is "01"."""
+    by_name = {name: place for place, name in enumerate(known)}
+    meanings = [_meaning(name) for name in known]
+    counts = Counter(meanings)
+    by_meaning = {meaning: place for place, meaning in enumerate(meanings) if counts[meaning] == 1}
+    were_logical = set(known) <= set(TRUTH_NAMES)
+
+    def place(label: Any, name: str) -> int:
+        if name in by_name or (isinstance(label, str) and not were_logical):
+            return by_name.get(name, -1)
+        return by_meaning.get(_meaning(name), -1)
+
+    return list(map(place, value.labels, value.names))
+
+
+def _meaning(name: str) -> float | str:
+    number = _TRUTH_NUMBERS.get(name.lower(), parsed_number(name))
+    return name if math.isnan(number) else number

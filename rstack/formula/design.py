@@ -1,0 +1,105 @@
+"""Terms evaluated on training data, and the blueprint that follows from them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from rstack.core.arrays import Array, Ints
+from rstack.core.features import Features, Levels
+from rstack.errors import InputError
+from rstack.formula.blueprint import Blueprint, encoded
+from rstack.formula.columns import Column, column_names, read_columns
+from rstack.formula.evaluation import Evaluator
+from rstack.formula.layout import Layout, Variable
+from rstack.formula.syntax import deparse, names_in, title
+from rstack.formula.terms import Terms, expand
+from rstack.formula.values import Matrix
+from rstack.rbase.factor import Factor
+from rstack.rbase.frames import as_frame
+
+Evaluated = Array | Factor | Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`values` are those of `terms.variables`, from the predictors' `columns`."""
+
+    terms: Terms
+    columns: tuple[Column, ...]
+    values: tuple[Evaluated, ...]
+    memory: dict[str, Any]
+    rows: int
+    in_data_order: bool
+
+    @classmethod
+    def of(cls, terms: Terms, frame: pd.DataFrame) -> "Design":
+        place = {name: position for position, name in enumerate(column_names(frame))}
+        mentioned = (name.text for variable in terms.variables for name in names_in(variable))
+        needed = [name for name in dict.fromkeys(mentioned) if name in place]
+        found = read_columns(frame, needed)
+        evaluator = Evaluator(found)
+        return cls(
+            terms,
+            tuple(map(Column.like, found, found.values())),
+            tuple(map(evaluator.variable, terms.variables)),
+            evaluator.memory,
+            len(frame),
+            needed == sorted(needed, key=place.__getitem__),
+        )
+
+    def take(self, rows: Ints) -> "Design":
+        return replace(self, values=tuple(take(value, rows) for value in self.values), rows=len(rows))
+
+    def build(
+        self, *, named: bool = True, keep_factors: bool = False, full_rank: bool = True
+    ) -> tuple[Blueprint, Features]:
+        terms = self.terms
+        label = title if keep_factors or terms.formula is None else deparse
+        variables = list(map(_variable, map(label, terms.variables), self.values))
+        layout = Layout.of(
+            variables, terms.terms, intercept=terms.intercept, keep_factors=keep_factors, full_rank=full_rank
+        )
+        values = [
+            encoded(value, variable.levels, expression, "error")
+            for value, variable, expression in zip(self.values, variables, terms.variables, strict=True)
+        ]
+        blueprint = Blueprint(
+            terms.formula,
+            terms.intercept,
+            self.columns,
+            terms.variables,
+            self.memory,
+            layout,
+            named,
+            self.in_data_order,
+        )
+        return blueprint, layout.features(values, self.rows)
+
+
+def terms_and_frame(formula: Any, data: Any) -> tuple[Terms, pd.DataFrame]:
+    if not isinstance(formula, str):
+        raise InputError(f"The formula must be text such as 'y ~ a + b', not {type(formula).__name__}.")
+    frame = filled_frame(data, "data")
+    return expand(formula, column_names(frame)), frame
+
+
+def filled_frame(value: Any, argument: str) -> pd.DataFrame:
+    frame = as_frame(value, argument)
+    if 0 in frame.shape:
+        raise InputError(f"{argument} is empty: it has {frame.shape[0]} rows and {frame.shape[1]} columns.")
+    return frame
+
+
+def take(value: Evaluated, rows: Ints) -> Evaluated:
+    if isinstance(value, Factor):
+        return replace(value, codes=value.codes[rows])
+    return replace(value, values=value.values[rows]) if isinstance(value, Matrix) else value[rows]
+
+
+def _variable(label: str, value: Evaluated) -> Variable:
+    if isinstance(value, Factor):
+        if not value.names:
+            raise InputError(f"{label} has only missing values. Leave it out.")
+        return Variable(label, Levels(value.names, value.ordered))
+    return Variable(label, suffixes=value.suffixes) if isinstance(value, Matrix) else Variable(label)

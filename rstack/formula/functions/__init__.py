@@ -1,0 +1,1 @@
+"""The fixed list of R functions and operators that a formula may use."""

@@ -1,0 +1,183 @@
+"""The columns of a design matrix: how each factor in each term is coded, and what the columns are called."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rstack.core import limits
+from rstack.core.arrays import Array, Floats
+from rstack.core.features import Features, Levels
+from rstack.errors import InputError
+from rstack.formula.polynomials import MOST_DEGREES, polynomial_contrasts
+from rstack.formula.syntax import check_size
+
+# The codings of a variable within a term.
+AS_IS, TREATMENT, POLYNOMIAL, INDICATORS = "as is", "treatment", "polynomial", "indicators"
+
+Term = tuple[tuple[int, str], ...]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A factor if it has `levels`; otherwise numbers, in a column for each of `suffixes`."""
+
+    label: str
+    levels: Levels | None = None
+    suffixes: tuple[str, ...] = ("",)
+
+    def endings(self, coding: str) -> Sequence[str]:
+        if self.levels is None or coding == AS_IS:
+            return self.suffixes
+        if coding != POLYNOMIAL:
+            return self.levels.names[coding == TREATMENT :]
+        degrees = range(1, len(self.levels.names))
+        return [f".{'LQC'[degree - 1]}" if degree <= 3 else f"^{degree}" for degree in degrees]
+
+    def coded(self, values: Array, coding: str) -> Floats:
+        """`values` are codes, if this is a factor."""
+        if self.levels is None or coding == AS_IS:
+            return values.reshape(len(values), len(self.suffixes)).astype(np.float64, copy=False)
+        count, absent = len(self.levels.names), np.isnan(values)
+        if coding == POLYNOMIAL:
+            block = polynomial_contrasts(count)[np.where(absent, 0, values).astype(np.int64)]
+        else:
+            block = (values[:, None] == np.arange(int(coding == TREATMENT), count)).astype(np.float64)
+        block[absent] = np.nan
+        return block
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Each term pairs positions in `variables` with their codings."""
+
+    variables: tuple[Variable, ...]
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(
+        cls,
+        variables: Sequence[Variable],
+        terms: Sequence[tuple[int, ...]],
+        *,
+        intercept: bool = True,
+        keep_factors: bool = False,
+        full_rank: bool = True,
+    ) -> "Layout":
+        """R's codings. With `keep_factors`, a factor that is a term by itself stays one column of codes."""
+        margins = _Margins(spans_constant=intercept)
+        coded = []
+        for term in terms:
+            codings = []
+            for position in term:
+                variable = variables[position]
+                if variable.levels is None or (keep_factors and len(term) == 1):
+                    codings.append(AS_IS)
+                else:
+                    codings.append(_coding(variable, margins.cover(term, position), full_rank))
+            margins.add(term)
+            coded.append(tuple(zip(term, codings, strict=True)))
+        return cls(tuple(variables), tuple(coded))
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return [
+            math.prod(len(self.variables[at].endings(coding)) for at, coding in term) for term in self.terms
+        ]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.named(lambda variable, coding, ending: variable.label + ending))
+
+    @cached_property
+    def levels(self) -> tuple[Levels | None, ...]:
+        kept = [self.variables[at].levels if coding == AS_IS else None for (at, coding), *_ in self.terms]
+        return tuple(levels for levels, width in zip(kept, self.widths, strict=True) for _ in range(width))
+
+    def named(self, name: Callable[[Variable, str, str], str]) -> Iterator[str]:
+        """Column names from `name(variable, coding, ending)`. A term's first variable changes fastest."""
+        for term in self.terms:
+            parts = [
+                [name(self.variables[at], coding, ending) for ending in self.variables[at].endings(coding)]
+                for at, coding in reversed(term)
+            ]
+            yield from (":".join(reversed(combination)) for combination in itertools.product(*parts))
+
+    def features(self, values: Sequence[Array], rows: int) -> Features:
+        """The matrix, from the values of the variables."""
+        check_design(rows, sum(self.widths), self._widest)
+        matrix = np.empty((rows, sum(self.widths)))
+        start = 0
+        for term, width in zip(self.terms, self.widths, strict=True):
+            first, coding = term[0]
+            if len(term) == width == 1 and coding == AS_IS:
+                matrix[:, start] = values[first]
+            elif width:
+                matrix[:, start : start + width] = self._block(term, values)
+            start += width
+        return Features(matrix, self.names, self.levels)
+
+    def _block(self, term: Term, values: Sequence[Array]) -> Floats:
+        block, *others = (self.variables[at].coded(values[at], coding) for at, coding in term)
+        try:
+            with np.errstate(over="raise"):
+                for other in others:
+                    block = (other[:, :, None] * block[:, None, :]).reshape(
+                        -1, other.shape[1] * block.shape[1]
+                    )
+        except FloatingPointError:
+            raise InputError(f"The product {self._label(term)} overflows. Rescale its columns.") from None
+        return block
+
+    @cached_property
+    def _widest(self) -> str:
+        return self._label(self.terms[int(np.argmax(self.widths))]) if max(self.widths, default=0) > 1 else ""
+
+    def _label(self, term: Term) -> str:
+        return ":".join(self.variables[at].label for at, _ in term)
+
+
+def check_design(rows: int, columns: int, widest: str = "") -> None:
+    remedy = "Use fewer terms or levels" + (f"; the widest term is {widest}." if widest else ".")
+    check_size("The number of columns in the design matrix", columns, limits.DESIGN_COLUMNS, remedy)
+    check_size("The number of cells in the design matrix", rows * columns, limits.DESIGN_CELLS, remedy)
+
+
+def _coding(variable: Variable, by_contrasts: bool, full_rank: bool) -> str:
+    assert variable.levels is not None
+    if not (by_contrasts and variable.levels.ordered):
+        return TREATMENT if by_contrasts and full_rank else INDICATORS
+    if len(variable.levels.names) > MOST_DEGREES + 1:
+        raise InputError(
+            f"The ordered factor {variable.label} has {len(variable.levels.names)} levels, too many for "
+            f"polynomial contrasts. Use as.numeric({variable.label}), or make it unordered."
+        )
+    return POLYNOMIAL
+
+
+class _Margins:
+    """R's rule: a factor needs only contrasts if the rest of its term lies within an earlier term."""
+
+    def __init__(self, spans_constant: bool) -> None:
+        self.spans_constant = spans_constant
+        self.terms: set[tuple[int, ...]] = set()
+        self.terms_with: defaultdict[int, list[tuple[int, ...]]] = defaultdict(list)
+
+    def add(self, term: tuple[int, ...]) -> None:
+        self.terms.add(term)
+        for variable in term:
+            self.terms_with[variable].append(term)
+
+    def cover(self, term: tuple[int, ...], factor: int) -> bool:
+        if not self.spans_constant:
+            self.spans_constant = True  # without an intercept, the first factor's indicators stand for it
+            return False
+        rest = tuple(variable for variable in term if variable != factor)
+        if not rest or rest in self.terms:
+            return True
+        candidates = min((self.terms_with[variable] for variable in rest), key=len)
+        return any(map(set(rest).issubset, candidates))

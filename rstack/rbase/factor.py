@@ -1,0 +1,183 @@
+"""R's factors: which columns count as one, and the order and text of their levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import check_flag, listing, public
+from rstack.core.arrays import Ints
+from rstack.errors import InputError
+from rstack.rbase.collation import sort_key
+from rstack.rbase.format import number_text
+from rstack.rbase.frames import as_series
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """`codes` are positions in `labels`, the user's own values, or -1 where one is missing.
+
+    `names` is R's text for the labels.
+    """
+
+    codes: Ints
+    labels: tuple[Any, ...]
+    names: tuple[str, ...]
+    ordered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+
+    def recoded(self, positions: Sequence[int] | Ints) -> Ints:
+        """The codes after level i has moved to `positions[i]`."""
+        return np.array([*positions, -1], dtype=np.int64)[self.codes]
+
+    def keeping(self, levels: Sequence[int] | Ints) -> "Factor":
+        """The factor with only these levels, in this order."""
+        positions = np.full(len(self.labels), -1)
+        positions[list(levels)] = np.arange(len(levels))
+        return replace(
+            self,
+            codes=self.recoded(positions),
+            labels=tuple(self.labels[level] for level in levels),
+            names=tuple(self.names[level] for level in levels),
+        )
+
+    def without_empty_levels(self) -> "Factor":
+        counts = self.counts
+        return self if counts.all() else self.keeping(np.flatnonzero(counts))
+
+    def with_levels(self, levels: Sequence[Any] | None, labels: Sequence[Any] | None) -> "Factor":
+        """As R's `factor`: values outside `levels` go missing, and levels with one label are merged."""
+        names = self.names if levels is None else [level_name(level) for level in levels]
+        if len(set(names)) < len(names):
+            raise InputError(f"levels must all differ, but they are {listing(names)}.")
+        if labels is None:
+            labels = self.labels if levels is None else levels
+        elif len(labels) == 1 and len(names) > 1:
+            labels = [f"{labels[0]}{number}" for number in range(1, len(names) + 1)]
+        elif len(labels) != len(names):
+            raise InputError(f"There are {len(labels)} labels for the {len(names)} levels {listing(names)}.")
+        merged = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+        code_of = {name: merged[label] for name, label in zip(names, labels, strict=True)}
+        codes = self.recoded([code_of.get(name, -1) for name in self.names])
+        return replace(self, codes=codes, labels=tuple(merged), names=tuple(map(level_name, merged)))
+
+    def categorical(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, list(self.labels), ordered=self.ordered, validate=False)
+
+
+def is_factor(series: pd.Series) -> bool:
+    """Whether a column is categorical, text or boolean."""
+    if series.dtype.kind in "iuf":
+        return False
+    return is_categorical(series) or pd.api.types.infer_dtype(series, skipna=True) in ("string", "boolean")
+
+
+def is_categorical(series: pd.Series) -> bool:
+    dtype = series.dtype
+    return isinstance(dtype, pd.CategoricalDtype) or dtype.type is pd.CategoricalDtype.type
+
+
+def as_factor(values: Any, argument: str) -> Factor:
+    """A categorical keeps its levels, used or not. Anything else has its distinct values sorted as in R."""
+    series = as_series(values, argument)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        held = series.array
+        return _named(held.codes.astype(np.int64), held.categories.tolist(), bool(held.ordered), argument)
+    try:
+        codes, distinct = pd.factorize(series.array)
+    except (TypeError, NotImplementedError):
+        raise InputError(f"{argument} holds lists or other nested values. Give each row one value.") from None
+    found = _named(codes, distinct.tolist(), False, argument)
+    if all(isinstance(label, str) for label in found.labels):
+        keys: Sequence[Any] = [sort_key(name) for name in found.names]
+    elif all(isinstance(label, Real | Decimal) for label in found.labels):
+        keys = found.labels
+    else:
+        one_of_each = {type(label): label for label in found.labels}.values()
+        raise InputError(
+            f"{argument} must hold only text, only numbers or only True and False, but it has "
+            f"{listing(one_of_each)}. Convert it, with .astype(str) for example."
+        )
+    # A NaN that arrow does not count as missing is the one label that differs from itself.
+    present = [code for code, label in enumerate(found.labels) if label == label]
+    return found.keeping(sorted(present, key=keys.__getitem__))
+
+
+def _named(codes: Ints, values: list[Any], ordered: bool, argument: str) -> Factor:
+    labels = tuple(map(_plain, values))
+    names = tuple(map(level_name, labels))
+    if len(set(names)) < len(names):
+        alike = [label for label, name in zip(labels, names, strict=True) if names.count(name) > 1]
+        raise InputError(
+            f"{argument} has values that differ but are written alike: {listing(alike)}. "
+            "Round them, or give them one type."
+        )
+    return Factor(codes, labels, names, ordered)
+
+
+def _plain(label: Any) -> Any:
+    """A Python scalar. An interval from `pandas.cut`, or a date, becomes its text."""
+    if isinstance(label, np.generic):
+        return label.item()
+    return str(label) if isinstance(label, pd.Interval | pd.Period | pd.Timestamp) else label
+
+
+def level_name(label: Any) -> str:
+    if isinstance(label, bool):
+        return "TRUE" if label else "FALSE"
+    # Whole floats are named as integers are, since one missing value turns a pandas integer into a float.
+    if isinstance(label, float):
+        return str(int(label)) if label.is_integer() and abs(label) < 2**53 else number_text(label)
+    return str(label)
+
+
+@public
+def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
+    """Make a column a factor, with its levels in R's order.
+
+    Parameters
+    ----------
+    x : column, array or list
+    levels : list, optional
+        The values to keep, in order; any other becomes missing. By default, the values that occur, sorted.
+    labels : list or str, optional
+        A new label for each level, or one stem to be numbered.
+    ordered : bool, optional
+        Whether the levels have an order. By default, whether those of `x` have.
+
+    Returns
+    -------
+    pandas.Series
+        Categorical, with the index of `x`.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> rs.factor([1, 0, 1], labels=["no", "yes"]).tolist()
+    ['yes', 'no', 'yes']
+    """
+    series = as_series(x, "x")
+    found = as_factor(series, "x").without_empty_levels()
+    found = found.with_levels(_listed(levels, "levels"), _listed(labels, "labels"))
+    if ordered is not None:
+        found = replace(found, ordered=check_flag("ordered", ordered))
+    return pd.Series(found.categorical(), index=series.index, name=series.name)
+
+
+def _listed(values: Any, argument: str) -> list[Any] | None:
+    if values is None:
+        return None
+    series = as_series([values] if np.isscalar(values) else values, argument)
+    if series.isna().any():
+        raise InputError(f"{argument} cannot hold a missing value. Fill those of x first, with .fillna().")
+    return [_plain(value) for value in series.tolist()]
