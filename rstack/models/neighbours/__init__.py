@@ -1,0 +1,1 @@
+"""The search and the vote behind k nearest neighbours."""
