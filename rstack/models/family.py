@@ -127,6 +127,10 @@ class Family:
         """For each candidate, which of caret's fits (from 0) serves it. Each fit has one seed."""
         return range(len(grid))
 
+    def result_columns(self, grid: Grid) -> tuple[str, ...]:
+        """The order of the parameters in `results`: the grid's, unless caret regroups it into sub-models."""
+        return tuple(grid[0])
+
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         """Refuse, before any fitting, what cannot work on this task or its smallest training part."""
 

@@ -1,0 +1,107 @@
+"""What the direct functions share: one candidate fitted on all the rows, with no resampling."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypedDict, TypeVar
+
+from rstack.core.task import Task
+from rstack.models.family import Ability, Candidate, Family
+from rstack.rbase.random import stream_for
+from rstack.rbase.tables import Printed
+from rstack.tuning.fitted import FittedModel
+from rstack.tuning.learner import Learner
+from rstack.tuning.origin import Origin
+from rstack.tuning.training_data import TrainingData, call_inputs, read_training_data
+
+
+class Inputs(TypedDict, total=False):
+    """The keywords of every direct function."""
+
+    formula: str
+    data: Any
+    subset: Any
+    weights: Any
+    na_action: str
+    seed: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DirectModel(FittedModel):
+    """A fitted model under R's field names. `origin` is None for the `finalModel` of `train`."""
+
+    origin: Origin | None = None
+
+    @property
+    def model(self) -> Any:
+        """The family's record of arrays."""
+        return self.fitted.model
+
+    @property
+    def candidate(self) -> dict[str, Any]:
+        return self.fitted.candidate
+
+    @cached_property
+    def task(self) -> Task:
+        """The training rows as the model saw them."""
+        return self.fitted.as_seen(self.data.task)
+
+    @property
+    def call(self) -> str:
+        """The arguments that R would echo for the inputs: `y ~ ., data = data`, or `x, y`."""
+        formula = self.data.blueprint.formula
+        return "x, y" if formula is None or self.origin is None else f"{formula}, data = data"
+
+    def summary(self) -> Any:
+        return Printed(self)
+
+    def r_code(self) -> Printed:
+        """The equivalent R script. It needs no R."""
+        from rstack.rbridge.script import r_code
+
+        return r_code(self)
+
+
+View = TypeVar("View", bound=DirectModel)
+
+
+def read_direct(family: Family, x: Any, y: Any, inputs: Inputs, as_classes: bool = False) -> TrainingData:
+    """Factors stay factors if the family can use them. Rows with missing cells are dropped only on request."""
+    learner = Learner(family)
+    return read_training_data(
+        learner,
+        call_inputs(x, y, inputs.get("formula"), inputs.get("data")),
+        keep_factors=Ability.FACTORS in family.abilities,
+        na_action=inputs.get("na_action") or ("pass" if learner.takes_missing else "fail"),
+        weights=inputs.get("weights"),
+        subset=inputs.get("subset"),
+        as_classes=as_classes,
+    )
+
+
+def fit_read(
+    view: type[View], family: Family, candidate: Candidate, data: TrainingData, seed: int | None
+) -> View:
+    """For a function that needs the data to settle its candidate. Parameters left out are not checked."""
+    started = time.perf_counter()
+    checks = {parameter.name: parameter.checked for parameter in family.parameters}
+    candidate = {name: checks[name](value) if name in checks else value for name, value in candidate.items()}
+    learner, stream = Learner(family), stream_for(seed)
+    origin = Origin.at(stream, {})
+    family.check(learner.readable(data.task), [candidate], len(data.task))
+    fitted = learner.fit(data.task, candidate, stream)
+    return view(data, fitted, replace(origin, seconds=time.perf_counter() - started))
+
+
+def fit_direct(
+    view: type[View],
+    family: Family,
+    candidate: Candidate,
+    x: Any,
+    y: Any,
+    inputs: Inputs,
+    as_classes: bool = False,
+) -> View:
+    return fit_read(
+        view, family, candidate, read_direct(family, x, y, inputs, as_classes), inputs.get("seed")
+    )

@@ -1,0 +1,187 @@
+"""`trainControl`: how `train` resamples, scores and selects."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rstack.core.arguments import check_choice, check_flag, check_number, check_whole, listing, public
+from rstack.core.arrays import Ints
+from rstack.core.notices import warn
+from rstack.errors import InputError
+from rstack.metrics.functions import defaultSummary
+from rstack.metrics.summary import Summary, as_summary
+from rstack.resampling.schemes import numbered
+
+METHODS = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none")
+_KEPT = ("all", "final", "none")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainControl:
+    """The checked arguments of `trainControl`, under their own names."""
+
+    method: str
+    number: int
+    repeats: int
+    p: float
+    search: str
+    initialWindow: int | None
+    horizon: int
+    fixedWindow: bool
+    skip: int
+    verboseIter: bool
+    returnData: bool
+    returnResamp: str
+    savePredictions: str
+    classProbs: bool
+    summaryFunction: Summary
+    selectionFunction: str | Callable[..., int]
+    preProcOptions: dict[str, Any]
+    sampling: str | None
+    index: Mapping[str, Ints] | None
+    indexOut: Mapping[str, Ints] | None
+    seeds: list[Any] | None
+    allowParallel: bool
+
+    @property
+    def scheme(self) -> str:
+        """The method in lower case. caret reads it so, but pools the rows only under the spelling "LOOCV"."""
+        return self.method.lower()
+
+
+@public
+def trainControl(
+    method: str = "boot",
+    number: int | None = None,
+    repeats: int | None = None,
+    p: float = 0.75,
+    search: str = "grid",
+    initialWindow: int | None = None,
+    horizon: int = 1,
+    fixedWindow: bool = True,
+    skip: int = 0,
+    verboseIter: bool = False,
+    returnData: bool = True,
+    returnResamp: str = "final",
+    savePredictions: bool | str = False,
+    classProbs: bool = False,
+    summaryFunction: Any = defaultSummary,
+    selectionFunction: str | Callable[..., int] = "best",
+    preProcOptions: Mapping[str, Any] | None = None,
+    sampling: str | None = None,
+    index: Any = None,
+    indexOut: Any = None,
+    seeds: Sequence[Any] | None = None,
+    allowParallel: bool = True,
+) -> TrainControl:
+    """Settings for `train`, with caret's names and defaults.
+
+    Parameters
+    ----------
+    method : {"boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none"}
+    number : int
+        Folds (10) or resamples (25).
+    repeats : int
+        Rounds of "repeatedcv" (1).
+    p : float
+        The training share of "LGOCV".
+    search : {"grid", "random"}
+    initialWindow, horizon, fixedWindow, skip
+        For "timeslice", as in `createTimeSlices`.
+    verboseIter : bool
+        Print each fit as its resample ends.
+    returnData : bool
+        Keep the training rows in the result.
+    returnResamp : {"final", "all", "none"}
+        Whose scores `fit.resample` holds.
+    savePredictions : {False, True, "final", "all", "none"}
+        Whose held-out predictions `fit.pred` holds.
+    classProbs : bool
+        Compute posteriors on the held-out rows.
+    summaryFunction : callable
+        A built-in summary, or `f(data, lev, model)` that returns a dict of metrics.
+    selectionFunction : {"best", "oneSE", "tolerance"} or callable
+        `f(x, metric, maximize)` gets the results, simplest first, and returns a 0-based position.
+    preProcOptions : dict
+        Options of `preProcess`, such as `thresh` or `k`.
+    sampling : {"down", "up"}, optional
+        Balance the classes inside each resample, before preprocessing.
+    index, indexOut : dict or list of row positions, optional
+        Each resample's training and held-out rows.
+    seeds : list, optional
+        For each resample a seed for each fit, then one for the final fit.
+    allowParallel : bool
+        False overrides `n_jobs`.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> rs.trainControl(method="repeatedcv", repeats=3).number
+    10
+    """
+    if str(method).lower() not in {known.lower() for known in METHODS}:
+        check_choice("method", method, METHODS)
+    scheme = method.lower()
+    if repeats is not None and scheme != "repeatedcv":
+        warn(f'repeats has no effect under method="{method}". Use method="repeatedcv".')
+    if scheme == "timeslice" and initialWindow is None and index is None:
+        raise InputError('method="timeslice" needs initialWindow, the number of rows in the first window.')
+    if indexOut is not None and index is None:
+        raise InputError("indexOut needs index, the training rows of the same resamples.")
+    if not isinstance(savePredictions, str):
+        savePredictions = "all" if check_flag("savePredictions", savePredictions) else "none"
+    if not callable(selectionFunction):
+        check_choice("selectionFunction", selectionFunction, ("best", "oneSE", "tolerance"))
+    if not isinstance(preProcOptions, Mapping | None):
+        raise InputError('preProcOptions must be a dict, such as {"thresh": 0.9}.')
+    if not isinstance(seeds, list | tuple | np.ndarray | None):
+        raise InputError("seeds must be a list: seeds for each resample, then one for the final fit.")
+    if number is None:
+        number = 10 if "cv" in method else 25
+    return TrainControl(
+        method=method,
+        number=check_whole("number", number, 2 if scheme in ("cv", "repeatedcv") else 1),
+        repeats=1 if repeats is None else check_whole("repeats", repeats, 1),
+        p=check_number("p", p, 0, 1, above_low=True),
+        search=check_choice("search", search, ("grid", "random")),
+        initialWindow=None if initialWindow is None else check_whole("initialWindow", initialWindow, 1),
+        horizon=check_whole("horizon", horizon, 1),
+        fixedWindow=check_flag("fixedWindow", fixedWindow),
+        skip=check_whole("skip", skip, 0),
+        verboseIter=check_flag("verboseIter", verboseIter),
+        returnData=check_flag("returnData", returnData),
+        returnResamp=check_choice("returnResamp", returnResamp, _KEPT),
+        savePredictions=check_choice("savePredictions", savePredictions, _KEPT),
+        classProbs=check_flag("classProbs", classProbs),
+        summaryFunction=as_summary(summaryFunction),
+        selectionFunction=selectionFunction,
+        preProcOptions=dict(preProcOptions or {}),
+        sampling=check_choice("sampling", sampling, (None, "down", "up")),
+        index=_index_sets("index", index),
+        indexOut=_index_sets("indexOut", indexOut),
+        seeds=None if seeds is None else [np.asarray(row) for row in seeds],
+        allowParallel=check_flag("allowParallel", allowParallel),
+    )
+
+
+def check_control(value: Any) -> TrainControl:
+    if not isinstance(value, TrainControl):
+        raise InputError(f"trControl must come from trainControl(...), but it is a {type(value).__name__}.")
+    return value
+
+
+def _index_sets(argument: str, sets: Any) -> dict[str, Ints] | None:
+    if sets is None:
+        return None
+    if isinstance(sets, list | tuple):
+        sets = dict(zip(numbered("Resample", len(sets)), sets, strict=True))
+    if not isinstance(sets, Mapping) or not sets:
+        raise InputError(f"{argument} must be a dict or list with the row positions of each resample.")
+    checked = {str(name): np.array(rows) for name, rows in sets.items()}
+    if bad := [name for name, rows in checked.items() if rows.dtype.kind not in "iu" or rows.ndim != 1]:
+        raise InputError(
+            f"Each item of {argument} must be a non-empty list of whole row positions; {listing(bad)} is not."
+        )
+    return {name: rows.astype(np.int64) for name, rows in checked.items()}

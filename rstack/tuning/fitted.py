@@ -1,0 +1,85 @@
+"""What `train`'s result and the direct models share: prediction from frames, and saving."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rstack.core.arguments import check_choice, public
+from rstack.core.features import Features
+from rstack.errors import InputError
+from rstack.models.family import Ability, Family
+from rstack.rbase.random import stream_for
+from rstack.tuning.learner import FittedLearner
+from rstack.tuning.training_data import TrainingData
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedModel:
+    data: TrainingData
+    fitted: FittedLearner
+
+    @property
+    def family(self) -> Family:
+        return self.fitted.learner.family
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        """The classes, as the user's own values; empty in a regression."""
+        return self.data.labels
+
+    @public
+    def predict(
+        self, newdata: Any = None, type: str = "raw", *, na_action: str | None = None, seed: int | None = None
+    ) -> Any:
+        """Predict each row of `newdata`, or the training rows.
+
+        Parameters
+        ----------
+        newdata : DataFrame, optional
+            Columns are matched by name. A row that lacks a needed value gets a missing prediction.
+        type : {"raw", "prob"}
+            Classes or values in a Series, or a column of probabilities for each class. R's other
+            spellings, "class" and "response", mean "raw".
+        na_action : {"pass"}, optional
+            Rows are never dropped, so R's `na.pass` is the only behaviour.
+        seed : int, optional
+            Break ties from a private stream, not the global one.
+        """
+        check_choice("type", type, ("raw", "prob", "class", "response"))
+        check_choice("na_action", na_action, (None, "pass", "na.pass", "na_pass"))
+        x, index = self.rows_of(newdata)
+        stream, regression = stream_for(seed), self.data.task.is_regression
+        if type != "prob":
+            values = self.data.outcome_values(self.fitted.predict(x, stream, regression))
+            return pd.Series(values, index=index, name=self.data.outcome_name)
+        if regression:
+            raise InputError('type="prob" is for classification, and this model is a regression.')
+        if Ability.PROBABILITIES not in self.family.abilities:
+            raise InputError(f'{self.family.name} gives no probabilities. Use type="raw", or another method.')
+        posterior = self.fitted.posterior(x, stream, len(self.labels))
+        return pd.DataFrame(posterior, index=index, columns=list(self.labels))
+
+    def rows_of(self, newdata: Any) -> tuple[Features, pd.Index]:
+        """The predictors of `newdata`, or of the training rows, before preprocessing; and their index."""
+        if newdata is not None:
+            x = self.data.blueprint.features(newdata)
+            return x, newdata.index if isinstance(newdata, pd.DataFrame | pd.Series) else pd.RangeIndex(
+                len(x)
+            )
+        if not len(self.data.task):
+            raise InputError("This fit kept no training rows (returnData=False). Pass newdata.")
+        return self.data.task.x, self.data.frame.index
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file of arrays and JSON, which `load` reads."""
+        from rstack.storage.archive import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def __str__(self) -> str:
+        return f"{self.family.label} on {len(self.data.task)} rows"

@@ -1,0 +1,100 @@
+"""The one resampling loop."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rstack.core.arrays import Floats, Ints
+from rstack.core.task import Split, Task
+from rstack.metrics.held_out import HeldOut
+from rstack.metrics.summary import Summary
+from rstack.models.family import Grid, GridPredictions
+from rstack.resampling.schemes import Resamples
+from rstack.tuning.learner import Learner
+from rstack.tuning.seeds import Seeds
+from rstack.tuning.workers import run_all
+
+_MOST_CLASSES_TABULATED = 50
+_CELLS_OF_A_BRIEF_JOB = 5_000
+_MANY_RESAMPLES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """What one resample gave. Scores are C × M, NaN for a failure; `confusion` is C × predicted × observed."""
+
+    rows: Ints
+    failures: dict[int, str]
+    predictions: GridPredictions | None
+    metrics: tuple[str, ...] = ()
+    scores: Floats | None = None
+    confusion: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Every candidate of a learner on every resample. With no summary, nothing is scored."""
+
+    learner: Learner
+    task: Task
+    labels: tuple[Any, ...]
+    grid: Grid
+    resamples: Resamples
+    seeds: Seeds
+    summary: Summary | None
+    probabilities: bool
+    keep_predictions: bool
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    @cached_property
+    def _fit_numbers(self) -> Sequence[int]:
+        return self.learner.family.fit_numbers(self.grid)
+
+    def __call__(self, number: int) -> Round:
+        rows = self.resamples.test_rows(number)
+        split = Split(self.task, self.resamples.train_rows(number), rows, self.memo)
+        if not len(rows):  # a bootstrap of a handful of rows can draw them all
+            return Round(rows, {}, GridPredictions.blank(split, len(self.grid), self.probabilities))
+        found = self.learner.predict_grid(
+            split, self.grid, lambda at: self.seeds.stream(number, self._fit_numbers[at]), self.probabilities
+        )
+        kept = found if self.keep_predictions else None
+        if self.summary is None or len(found.failures) == len(self.grid):
+            return Round(rows, found.failures, kept)
+        metrics, scores = self.score(self.summary, rows, found)
+        return Round(rows, found.failures, kept, metrics, scores, self._confusion(rows, found))
+
+    def score(self, summary: Summary, rows: Ints, found: GridPredictions) -> tuple[tuple[str, ...], Floats]:
+        fitted: Any = slice(None)
+        if found.failures:
+            fitted = [position for position in range(len(found.predicted)) if position not in found.failures]
+        held_out = HeldOut(
+            self.task.y[rows],
+            found.predicted[fitted],
+            None if found.posterior is None else found.posterior[fitted],
+            self.labels,
+            rows,
+            None if self.task.weights is None else self.task.weights[rows],
+            self.learner.family.name,
+        )
+        metrics, values = summary.score(held_out)
+        scores = np.full((len(found.predicted), len(metrics)), np.nan)
+        scores[fitted] = values
+        return tuple(metrics), scores
+
+    def _confusion(self, rows: Ints, found: GridPredictions) -> Ints | None:
+        k, count = len(self.labels), len(self.grid)
+        if not 0 < k <= _MOST_CLASSES_TABULATED:
+            return None
+        cells = (found.predicted + k * np.arange(count)[:, None]) * k + self.task.y[rows]
+        return np.bincount(cells.ravel(), minlength=count * k * k).reshape(count, k, k)
+
+
+def resample(run: Run, n_jobs: int = 1) -> Iterator[Round]:
+    """Each resample's round, in order."""
+    count = len(run.resamples)
+    brief = run.task.x.values.size < _CELLS_OF_A_BRIEF_JOB or count >= _MANY_RESAMPLES
+    return run_all(run, count, n_jobs, run.learner.family.name, brief)

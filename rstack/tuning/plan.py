@@ -1,0 +1,106 @@
+"""From a `trainControl` and an outcome to the resamples."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rstack.core import limits
+from rstack.core.arrays import Ints
+from rstack.core.notices import warn
+from rstack.core.task import Task
+from rstack.errors import InputError
+from rstack.rbase.stream import Stream
+from rstack.resampling import schemes
+from rstack.resampling.schemes import Resamples
+from rstack.tuning.control import TrainControl
+
+
+def plan_resamples(control: TrainControl, task: Task, stream: Stream) -> Resamples:
+    """No resamples under "oob", and one of all the rows under "none"."""
+    n = len(task)
+    if control.scheme == "oob":
+        return Resamples((), n, train=())
+    if control.scheme == "none":
+        return Resamples(("Resample1",), n, train=(np.arange(n),))
+    if control.index is not None:
+        return _given(control.index, control, n)
+    if control.scheme == "loocv":
+        return schemes.from_fold_numbers(np.arange(n))
+    if control.scheme == "timeslice":
+        return _time_slices(control, n)
+    return _drawn(control, task, stream)
+
+
+def _drawn(control: TrainControl, task: Task, stream: Stream) -> Resamples:
+    rounds = {"cv": 1, "repeatedcv": control.repeats}.get(control.scheme, control.number)
+    remedy = "Lower number or repeats."
+    limits.check_limit("The number of resamples", rounds, limits.CANDIDATES_TIMES_RESAMPLES, remedy)
+    limits.check_limit("The rows of all the resamples", rounds * len(task), limits.DESIGN_CELLS, remedy)
+    if control.scheme in ("boot", "boot632"):
+        return _holding_out_some(schemes.bootstrap(len(task), rounds, stream), "Use more rows, or LOOCV.")
+    if control.scheme == "lgocv":
+        return _holding_out_some(
+            schemes.partitions(task.y, task.classes, rounds, control.p, stream), "Lower p."
+        )
+    folds = [schemes.cross_validation(task.y, task.classes, control.number, stream) for _ in range(rounds)]
+    return folds[0] if control.scheme == "cv" else schemes.repeated(folds)
+
+
+def _time_slices(control: TrainControl, n: int) -> Resamples:
+    return schemes.time_slices(
+        n, control.initialWindow or 1, control.horizon, control.fixedWindow, control.skip
+    )
+
+
+def _holding_out_some(resamples: Resamples, remedy: str) -> Resamples:
+    if not any(len(resamples.test_rows(number)) for number in range(len(resamples))):
+        raise InputError(f"The resamples train on all {resamples.total} rows, and hold none out. {remedy}")
+    return resamples
+
+
+def _given(index: Mapping[str, Ints], control: TrainControl, n: int) -> Resamples:
+    train = _in_range("index", index, n)
+    test = None if control.indexOut is None else _in_range("indexOut", control.indexOut, n)
+    if test is None and control.scheme == "timeslice":
+        if control.initialWindow is None:
+            raise InputError(
+                'Under method="timeslice", index needs indexOut too: the rows after each window.'
+            )
+        test = _time_slices(control, n).test
+    if test is not None and len(test) != len(train):
+        raise InputError(f"index has {len(train)} resamples and indexOut {len(test)}. Give one for each.")
+    resamples = _holding_out_some(Resamples(tuple(index), n, train, test), "Leave some rows out of index.")
+    if test is None and 2 * sum(map(len, train)) < n * len(train):
+        warn(
+            f"index trains on {len(train[0])} rows and holds out {len(resamples.test_rows(0))}. It lists the "
+            "training rows: if it came from createFolds, pass returnTrain=True."
+        )
+    return resamples
+
+
+def _in_range(argument: str, sets: Mapping[str, Ints], n: int) -> tuple[Ints, ...]:
+    for name, rows in sets.items():
+        if not len(rows) or rows.min() < 0 or rows.max() >= n:
+            found = f"runs from {rows.min()} to {rows.max()}" if len(rows) else "is empty"
+            raise InputError(
+                f"{argument}[{name!r}] {found}, but rows are 0-based positions from 0 to {n - 1}."
+            )
+    return tuple(np.asarray(rows) for rows in sets.values())
+
+
+def warn_of_absent_classes(task: Task, resamples: Resamples) -> None:
+    if task.is_regression:
+        return
+    absent = np.zeros(len(task.classes), dtype=np.int64)
+    for number in range(len(resamples)):
+        if resamples.train is None:
+            held_out = np.bincount(task.y[resamples.test_rows(number)], minlength=len(absent))
+            absent += held_out == task.class_counts
+        else:
+            absent += np.bincount(task.y[resamples.train_rows(number)], minlength=len(absent)) == 0
+    for code in np.flatnonzero(absent):
+        rows = task.class_counts[code]
+        warn(
+            f"Class {task.classes[code]!r} has {rows} row{'s' * int(rows > 1)}, and is absent from the training "
+            f"part of {absent[code]} of {len(resamples)} resamples. There it gets probability 0."
+        )

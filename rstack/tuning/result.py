@@ -1,0 +1,187 @@
+"""The result of `train`, with caret's fields. Frames are built when they are first asked for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import public
+from rstack.errors import InputError
+from rstack.rbase.format import format_number
+from rstack.rbase.tables import Printed
+from rstack.resampling.splitters import IndexSets
+from rstack.tuning.control import TrainControl
+from rstack.tuning.fitted import FittedModel
+from rstack.tuning.grid import in_order
+from rstack.tuning.origin import Origin
+from rstack.tuning.report import report
+from rstack.tuning.search import Tuning
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainResult(FittedModel):
+    """A tuned model. `settings` is the `trainControl` as it was given; `control` adds what was drawn."""
+
+    settings: TrainControl
+    tuning: Tuning
+    origin: Origin
+
+    @property
+    def method(self) -> str:
+        return self.family.name
+
+    @property
+    def modelType(self) -> str:
+        return "Regression" if self.data.task.is_regression else "Classification"
+
+    @property
+    def levels(self) -> list[Any]:
+        return list(self.labels)
+
+    @property
+    def metric(self) -> str:
+        return self.tuning.metric
+
+    @property
+    def maximize(self) -> bool:
+        return self.tuning.maximize
+
+    @property
+    def perfNames(self) -> list[str]:
+        return list(self.tuning.board.metrics)
+
+    @property
+    def coefnames(self) -> list[str]:
+        return list(self.data.task.x.names)
+
+    @property
+    def trainingData(self) -> pd.DataFrame | None:
+        return self.data.frame.copy() if len(self.data.task) else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for fits whose scores come from the same held-out rows."""
+        return self.tuning.resamples.fingerprint()
+
+    @cached_property
+    def control(self) -> TrainControl:
+        """The settings, with `index`, `indexOut` and `seeds` filled in."""
+        plan, seeds = self.tuning.resamples, self.tuning.seeds
+        return replace(
+            self.settings,
+            index=IndexSets.of(plan.names, plan.train_rows, plan.total) or None,
+            indexOut=IndexSets.of(plan.names, plan.test_rows, plan.total) or None,
+            seeds=None if seeds is None else seeds.as_list(),
+        )
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row for each candidate: its parameters, then each metric's mean and standard deviation."""
+        board = self.tuning.board
+        table = board.table([] if self.settings.scheme == "none" else self._ascending)
+        if self.settings.scheme in ("none", "oob"):
+            table = {metric: table.pop(metric) for metric in board.metrics} | table
+        return pd.DataFrame(table)
+
+    @cached_property
+    def bestTune(self) -> pd.DataFrame:
+        order = None if self.settings.scheme == "none" else self._parameter_names
+        return pd.DataFrame(self.tuning.board.parameters([self.tuning.best], order))
+
+    @cached_property
+    def resample(self) -> pd.DataFrame | None:
+        """The winner's scores on each resample or, under `returnResamp="all"`, every candidate's."""
+        board, names = self.tuning.board, self.tuning.resamples.names
+        if board.pooled or self.settings.returnResamp == "none":
+            return None
+        final = self.settings.returnResamp == "final"
+        positions = [self.tuning.best] if final else list(range(len(board.grid)))
+        scores = board.scores[:, positions].reshape(-1, len(board.metrics))
+        return pd.DataFrame(
+            dict(zip(board.metrics, scores.T, strict=True))
+            | ({} if final else board.parameters(positions * len(names)))
+            | {"Resample": np.repeat(names, len(positions))}
+        )
+
+    @cached_property
+    def pred(self) -> pd.DataFrame | None:
+        """The saved held-out predictions, candidate by candidate, each in the order of the data."""
+        held, task = self.tuning.held_out, self.data.task
+        if held is None or not len(task):
+            return None
+        order, count = np.argsort(held.rows, kind="stable"), len(held.candidates)
+        rows = np.tile(held.rows[order], count)
+        columns: list[tuple[Any, Any]] = [
+            ("pred", self.data.outcome_values(held.predicted[:, order].ravel())),
+            ("obs", self.data.outcome_values(task.y[rows])),
+        ]
+        if task.weights is not None:
+            columns.append(("weights", task.weights[rows]))
+        if held.posterior is not None:
+            columns += zip(self.labels, held.posterior[:, order].reshape(len(rows), -1).T, strict=True)
+        columns.append(("rowIndex", rows))
+        parameters = list(self.tuning.board.parameters(held.candidates.repeat(len(order))).items())
+        columns = parameters + columns if self.settings.savePredictions == "final" else columns + parameters
+        if not self.tuning.board.pooled:
+            columns.append(
+                ("Resample", np.array(self.tuning.resamples.names)[np.tile(held.resample[order], count)])
+            )
+        # Built by position, because a class may be called "pred" or "k".
+        frame = pd.DataFrame({position: values for position, (_, values) in enumerate(columns)})
+        return frame.set_axis([name for name, _ in columns], axis=1)
+
+    @cached_property
+    def finalModel(self) -> Any:
+        """The winner fitted on all the rows, as its direct function would return it."""
+        from rstack.direct.views import view_of
+
+        return view_of(self)
+
+    def summary(self) -> Printed:
+        """The final model's own summary, and what the winner's score does and does not estimate."""
+        parts = [str(self.finalModel.summary())]
+        board = self.tuning.board
+        if len(board.grid) > 1:
+            score = format_number(board.means[self.tuning.best, board.metrics.index(self.metric)])
+            parts.append(
+                f"{self.metric} {score} is a selection score: the same resamples chose the winner from\n"
+                f"{len(board.grid)} candidates, so it is optimistic. For an honest figure use a test set, or the\n"
+                "nested comparison of compare_combiners."
+            )
+        return Printed("\n\n".join(part.strip("\n") for part in parts))
+
+    def plot(self, metric: str | None = None, ax: Any = None) -> Any:
+        """The tuning profile, with the winner marked. Returns the figure."""
+        from rstack.plots.profile import plot_profile
+
+        return plot_profile(self, metric, ax)
+
+    def r_code(self) -> Printed:
+        """The equivalent R script. It needs no R."""
+        from rstack.rbridge.script import r_code
+
+        return r_code(self)
+
+    @property
+    def _parameter_names(self) -> list[str]:
+        return [parameter.name for parameter in self.family.parameters]
+
+    @property
+    def _ascending(self) -> list[int]:
+        grid = self.tuning.board.grid
+        return in_order(grid, range(len(grid)), self._parameter_names)
+
+    def __str__(self) -> str:
+        return report(self, self.settings, self.tuning)
+
+
+@public
+def getTrainPerf(x: TrainResult) -> pd.DataFrame:
+    """The winner's resampled scores, in one row."""
+    if not isinstance(x, TrainResult) or x.settings.scheme == "none":
+        raise InputError('getTrainPerf needs a result of train that was resampled, not under method="none".')
+    board = x.tuning.board
+    scores = zip(board.metrics, board.means[x.tuning.best], strict=True)
+    return pd.DataFrame([{f"Train{metric}": score for metric, score in scores} | {"method": x.method}])

@@ -1,0 +1,187 @@
+"""Tuning on arrays: resample every candidate, score, and choose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rstack.core import limits
+from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.task import Task
+from rstack.errors import FitError
+from rstack.models.family import Candidate, Grid, GridPredictions
+from rstack.rbase.stream import Stream
+from rstack.resampling.schemes import Resamples
+from rstack.tuning import verbose
+from rstack.tuning.control import TrainControl
+from rstack.tuning.learner import Learner
+from rstack.tuning.loop import Round, Run, resample
+from rstack.tuning.out_of_bag import out_of_bag_scores
+from rstack.tuning.scoreboard import Scoreboard, report_failures
+from rstack.tuning.seeds import Seeds
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutPredictions:
+    """Some candidates' predictions of N held-out rows, resample after resample.
+
+    `predicted` is candidates × N and `posterior` candidates × N × K; a failed fit leaves -1 or NaN.
+    """
+
+    candidates: Ints
+    rows: Ints
+    resample: Ints
+    predicted: Array
+    posterior: Floats | None
+
+    def only(self, candidate: int) -> "HeldOutPredictions":
+        at = self.candidates == candidate
+        posterior = None if self.posterior is None else self.posterior[at]
+        return replace(
+            self, candidates=self.candidates[at], predicted=self.predicted[at], posterior=posterior
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """`confusion` is the winner's counts, resample × predicted × observed."""
+
+    board: Scoreboard
+    best: int
+    metric: str
+    maximize: bool
+    resamples: Resamples
+    seeds: Seeds | None = None
+    held_out: HeldOutPredictions | None = None
+    confusion: Ints | None = None
+
+    @property
+    def winner(self) -> Candidate:
+        return self.board.grid[self.best]
+
+
+def tune(
+    learner: Learner,
+    task: Task,
+    labels: tuple[Any, ...],
+    grid: Grid,
+    resamples: Resamples,
+    control: TrainControl,
+    metric: str,
+    maximize: bool,
+    stream: Stream,
+    n_jobs: int = 1,
+) -> Tuning:
+    """Draw the seeds from `stream`, then score the grid as `control` says and choose by `metric`."""
+    rounds = _rounds_of(control, resamples)
+    remedy = "Use a smaller grid or fewer resamples."
+    limit = limits.CANDIDATES_TIMES_RESAMPLES
+    limits.check_limit("Candidates times resamples", len(grid) * len(rounds), limit, remedy)
+    seeds = _seeds(control, stream, max(len(rounds), 1), max(learner.family.fit_numbers(grid)) + 1)
+    pooled = control.method == "LOOCV"
+    run = Run(
+        learner.for_run(probabilities=control.classProbs, final=False),
+        task,
+        labels,
+        grid,
+        rounds,
+        seeds,
+        summary=None if pooled else control.summaryFunction,
+        probabilities=control.classProbs,
+        keep_predictions=pooled or control.savePredictions != "none",
+    )
+    if control.scheme == "oob":
+        board, done = out_of_bag_scores(run, n_jobs), []
+    else:
+        done = _run_rounds(run, control.verboseIter, n_jobs)
+        board = _scoreboard(run, done, control)
+    best = board.choose(learner.family, metric, maximize, control.selectionFunction)
+    done = done[len(rounds) - len(resamples) :]
+    held_out = _held_out(done) if done and run.keep_predictions else None
+    if held_out is not None and control.savePredictions == "final":
+        held_out = held_out.only(best)
+    return Tuning(board, best, metric, maximize, resamples, seeds, held_out, _confusion(done, best))
+
+
+def _rounds_of(control: TrainControl, resamples: Resamples) -> Resamples:
+    """boot632 begins with a round that trains and predicts on all the rows."""
+    if control.scheme != "boot632":
+        return resamples
+    rows, numbers = np.arange(resamples.total), range(len(resamples))
+    train, test = (rows, *map(resamples.train_rows, numbers)), (rows, *map(resamples.test_rows, numbers))
+    return Resamples(("AllData", *resamples.names), resamples.total, train, test)
+
+
+def _seeds(control: TrainControl, stream: Stream, rounds: int, fits: int) -> Seeds:
+    if control.seeds is None:
+        return Seeds.draw(stream, rounds, fits)
+    return Seeds.given(control.seeds, stream, rounds, fits)
+
+
+def _run_rounds(run: Run, talkative: bool, n_jobs: int) -> list[Round]:
+    done = []
+    for name, finished in zip(run.resamples.names, resample(run, n_jobs), strict=True):
+        if talkative:
+            verbose.print_round(name, run.learner.family, run.grid)
+        done.append(finished)
+    return done
+
+
+def _scoreboard(run: Run, done: Sequence[Round], control: TrainControl) -> Scoreboard:
+    family = run.learner.family
+    failures = report_failures(family.name, run.grid, [each.failures for each in done if len(each.rows)])
+    if run.summary is None:
+        metrics, scores = _pooled_scores(run, _held_out(done), control)
+        columns = tuple(parameter.name for parameter in family.parameters)
+        return Scoreboard(run.grid, columns, metrics, scores[np.newaxis], failures, pooled=True)
+    metrics = next(each.metrics for each in done if each.metrics)
+    if odd := next((each.metrics for each in done if each.metrics not in ((), metrics)), None):
+        raise FitError(
+            f"The summary function gave {metrics} and then {odd}. Return the same names each time."
+        )
+    blank = np.full((len(run.grid), len(metrics)), np.nan)
+    scores = np.array([blank if each.scores is None else each.scores for each in done])
+    columns = family.result_columns(run.grid)
+    if control.scheme == "boot632":
+        return Scoreboard(run.grid, columns, metrics, scores[1:], failures, apparent=scores[0])
+    return Scoreboard(run.grid, columns, metrics, scores, failures)
+
+
+def _pooled_scores(
+    run: Run, pool: HeldOutPredictions, control: TrainControl
+) -> tuple[tuple[str, ...], Floats]:
+    """Each candidate's scores on all the rows that it predicted."""
+    predicted = ~np.isnan(pool.predicted) if run.task.is_regression else pool.predicted >= 0
+    rows: dict[int, Floats] = {}
+    for position in np.flatnonzero(predicted.any(axis=1)).tolist():
+        at = (slice(position, position + 1), predicted[position])
+        own = GridPredictions(pool.predicted[at], None if pool.posterior is None else pool.posterior[at])
+        metrics, scores = run.score(control.summaryFunction, pool.rows[predicted[position]], own)
+        rows[position] = scores[0]
+    blank = np.full(len(metrics), np.nan)
+    return metrics, np.array([rows.get(position, blank) for position in range(len(run.grid))])
+
+
+def _held_out(done: Sequence[Round]) -> HeldOutPredictions:
+    parts = [each.predictions for each in done if each.predictions is not None]
+    for part in parts:
+        for position in part.failures:
+            part.predicted[position] = np.nan if part.predicted.dtype.kind == "f" else -1
+            if part.posterior is not None:
+                part.posterior[position] = np.nan
+    posteriors = [part.posterior for part in parts if part.posterior is not None]
+    return HeldOutPredictions(
+        np.arange(len(parts[0].predicted)),
+        np.concatenate([each.rows for each in done]),
+        np.arange(len(done)).repeat([len(each.rows) for each in done]),
+        np.concatenate([part.predicted for part in parts], axis=1),
+        np.concatenate(posteriors, axis=1) if posteriors else None,
+    )
+
+
+def _confusion(done: Sequence[Round], best: int) -> Ints | None:
+    tables = [
+        each.confusion[best] for each in done if each.confusion is not None and best not in each.failures
+    ]
+    return np.array(tables) if tables else None
