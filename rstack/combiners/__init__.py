@@ -1,1 +1,1 @@
-"""Model families that regress the outcome on the learners' posteriors."""
+"""Families that are fitted on the learners' posteriors, side by side, or on their numeric predictions."""

@@ -1,0 +1,156 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+
+from rstack.combiners.base import nearest_probabilities, softmax
+from rstack.combiners.logit import PENALTY
+from rstack.combiners.nadaraya_watson import KERNELS
+from rstack.combiners.registry import COMBINERS
+from rstack.core.features import Features
+from rstack.core.task import Split, Task
+from rstack.errors import InputError
+from rstack.models.family import Ability, Family
+from rstack.rbase.stream import Stream
+
+STREAM = Stream.seeded(1)
+REGRESSORS = [name for name, family in COMBINERS.items() if Ability.REGRESSION in family.abilities]
+
+
+def features(values):
+    values = np.asarray(values, dtype=float).reshape(len(values), -1)
+    return Features.numeric(values, [f"p{column}" for column in range(values.shape[1])])
+
+
+def classes_task(values, y):
+    return Task(features(values), np.asarray(y), tuple(map(str, range(max(y) + 1))))
+
+
+def noisy_posteriors(n=200, classes=3, skills=(1.5, 1.0, 0.0), seed=0):
+    random = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    blocks = [softmax(skill * np.eye(classes)[y] + random.normal(size=(n, classes))) for skill in skills]
+    return classes_task(np.hstack(blocks), y)
+
+
+def noisy_predictions(unit=1.0, origin=0.0):
+    random = np.random.default_rng(1)
+    y = random.normal(size=120)
+    x = y[:, None] + random.normal(size=(120, 3)) * [0.5, 1, 2]
+    return Task(features(origin + unit * x), origin + unit * y)
+
+
+def fitted(name, task, candidate=None, **arguments):
+    family = COMBINERS[name](**arguments)
+    return family.fit(task, candidate or family.default_grid(task, 3, STREAM)[-1], STREAM)
+
+
+@pytest.mark.parametrize(
+    ("name", "task"),
+    [(name, noisy_posteriors()) for name in COMBINERS] + [(name, noisy_predictions()) for name in REGRESSORS],
+)
+def test_shared_work_gives_the_plain_loop(name, task):
+    family, split = COMBINERS[name](), Split(task, np.arange(90), np.arange(90, 120))
+    arguments = (split, family.default_grid(task, 4, STREAM), STREAM.spawn, not task.is_regression)
+    shared, plain = family.predict_grid(*arguments), Family.predict_grid(family, *arguments)
+    np.testing.assert_allclose(shared.predicted, plain.predicted, atol=1e-10)
+    if not task.is_regression:
+        np.testing.assert_allclose(shared.posterior, plain.posterior, atol=1e-10)
+
+
+@pytest.mark.parametrize("name", COMBINERS)
+@pytest.mark.parametrize("skills", [(1.5, 1.0, 0.0), (60, 60)])
+def test_S8_probabilities_are_proper_and_follow_the_scores(name, skills):
+    task = noisy_posteriors(skills=skills)
+    model = fitted(name, task)
+    posterior = model.posterior(task.x, STREAM)
+    assert ((posterior >= 0) & (posterior <= 1)).all()
+    np.testing.assert_allclose(posterior.sum(axis=1), 1)
+    assert (posterior.argmax(axis=1) == model.score(task.x).argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("name", COMBINERS)
+def test_learners_that_never_vary_give_the_class_shares(name):
+    task = classes_task(np.tile([0.7, 0.3], (40, 2)), [0] * 28 + [1] * 12)
+    np.testing.assert_allclose(fitted(name, task).posterior(task.x, STREAM), [[0.7, 0.3]] * 40, atol=0.16)
+
+
+@pytest.mark.parametrize("name", REGRESSORS)
+def test_regression_does_not_depend_on_units(name):
+    plain, rescaled = noisy_predictions(), noisy_predictions(1000, 5e6)
+    expected = 5e6 + 1000 * fitted(name, plain).predict(plain.x, STREAM)
+    np.testing.assert_allclose(fitted(name, rescaled).predict(rescaled.x, STREAM), expected, rtol=1e-10)
+
+
+def test_projection_is_the_nearest_point_of_the_simplex():
+    scores = np.array([[1.2, -0.1, -0.1], [0.6, 0.6, -0.2], [-3, -3, -3], [0.2, 0.3, 0.5]])
+    np.testing.assert_allclose(
+        nearest_probabilities(scores), [[1, 0, 0], [0.5, 0.5, 0], [1 / 3] * 3, scores[3]]
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_S2_logit_reaches_the_maximum_on_blocks_that_sum_to_one(seed):
+    task = noisy_posteriors(1000, seed=seed)
+    model = fitted("logit", task)
+    assert (model.penalty, model.rank) == (0, 7)
+    residuals = np.eye(3)[task.y] - model.posterior(task.x, STREAM)
+    np.testing.assert_allclose(task.x.values.T @ residuals, 0, atol=1e-7)
+    assert not model.coef[:, -1].any()
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        classes_task(np.tile(np.eye(3)[[0, 0, 1, 1, 2, 2]], 2), [0, 0, 1, 1, 2, 2]),
+        noisy_posteriors(150, skills=(6, 6, 5)),
+        noisy_posteriors(300, classes=16, skills=(6, 6, 5)),
+    ],
+)
+def test_S3_separated_classes_get_a_small_penalty(task):
+    model = fitted("logit", task)
+    posterior = model.posterior(task.x, STREAM)
+    assert model.penalty == PENALTY
+    assert (posterior[np.arange(len(task)), task.y] > 0.5).all()
+    centred = model.coef - model.coef.mean(axis=1, keepdims=True)
+    pull = task.x.values.T @ (np.eye(len(task.classes))[task.y] - posterior)
+    np.testing.assert_allclose(pull, PENALTY * centred, atol=2e-3)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("h", [0.005, 1e-200])
+def test_S5_a_query_beyond_the_bandwidth_takes_its_nearest_row(kernel, h):
+    task = Task(features([0, 0.1, 0.9, 1]), np.array([0.0, 0, 1, 1]))
+    assert fitted("nw", task, {"h": h}, kernel=kernel).predict(features([0.6]), STREAM) == 1
+
+
+def test_nw_holds_no_square_matrix():
+    task = noisy_posteriors(3000)
+    model = fitted("nw", task)
+    model.score(task.x.take(np.arange(2)))
+    tracemalloc.start()
+    model.score(task.x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000**2 * 8 / 5
+
+
+def test_nw_names_the_nearest_kernel():
+    with pytest.raises(InputError, match="Did you mean 'epanechnikov'"):
+        COMBINERS["nw"](kernel="epanechnikow")
+
+
+def test_convex_weights_are_the_constrained_minimum():
+    task = noisy_posteriors(skills=(3, 2, 0, -2))
+    blocks = task.x.values.reshape(200, 4, 3)
+    best = minimize(
+        lambda weights: ((weights @ blocks - np.eye(3)[task.y]) ** 2).mean(),
+        np.full(4, 0.25),
+        bounds=[(0, 1)] * 4,
+        constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
+        tol=1e-14,
+    )
+    weights = fitted("convex", task).weights
+    np.testing.assert_allclose(weights, best.x, atol=1e-5)
+    assert weights[-1] == 0
