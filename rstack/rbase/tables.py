@@ -32,7 +32,7 @@ def text_matrix(
     blocks: list[list[str]] = []
     for name, cells in zip(column_names, columns, strict=True):
         column = _aligned([name, *cells], right)
-        if not blocks or len(blocks[-1][0]) + gap + len(column[0]) > WIDTH:
+        if not blocks or len(blocks[-1][0]) + gap + len(column[0]) >= WIDTH:
             blocks.append(stub)
         blocks[-1] = [line + " " * gap + cell for line, cell in zip(blocks[-1], column, strict=True)]
     titled = row_title is not None or column_title is not None
