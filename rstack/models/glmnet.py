@@ -13,6 +13,7 @@ from rstack.core.features import Features
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError, InputError
+from rstack.models.bayes_rule import normalised
 from rstack.models.elastic_net.path import Path, Plan, trace
 from rstack.models.elastic_net.problem import Problem, standardised
 from rstack.models.family import (
@@ -54,7 +55,9 @@ class GlmnetModel(Model):
 
     def posterior_from(self, scores: Floats) -> Floats:
         if self.family == "multinomial":
-            return softmax(scores)
+            return normalised(np.ascontiguousarray(scores).reshape(-1, scores.shape[-1])).reshape(
+                scores.shape
+            )
         with np.errstate(over="ignore"):
             second = 1 / (1 + np.exp(-scores))
         return np.concatenate([1 - second, second], axis=-1)
@@ -64,11 +67,6 @@ class GlmnetModel(Model):
 
     def posterior(self, x: Features, stream: Stream) -> Floats:
         return self.posterior_from(self.scores(x, [self.lambda_])[0])
-
-
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)

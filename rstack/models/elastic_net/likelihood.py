@@ -1,17 +1,16 @@
 """The binomial, multinomial and Poisson likelihoods, with R's guards against certainty and overflow."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.models.elastic_net.elementary import exponentiate, take_logs
 from rstack.models.linear.products import vectorised
 
 BINOMIAL, MULTINOMIAL, POISSON = range(3)
 LEAST_PROBABILITY = 1e-9
-_LARGEST_LOGIT = math.log(1 / LEAST_PROBABILITY - 1)
-_LARGEST_EXPONENT = 250.0
+_LEAST_ODDS = LEAST_PROBABILITY / (1 - LEAST_PROBABILITY)
 
 
 class Likelihood(NamedTuple):
@@ -45,24 +44,27 @@ def combine(table: Floats, beta: Floats, out: Floats) -> None:
 def refit(data: Likelihood, output: int, beta: Floats) -> None:
     fitted = data.fitted[output]
     combine(data.table, beta, fitted)
-    for i in range(len(fitted)):
-        eta = fitted[i]
-        if data.kind != BINOMIAL:
-            fitted[i] = math.exp(min(max(eta, -_LARGEST_EXPONENT), _LARGEST_EXPONENT))
-        elif abs(eta) > _LARGEST_LOGIT:
-            fitted[i] = eta > 0
-        else:
-            fitted[i] = 1.0 / (1.0 + math.exp(-eta))
+    exponentiate(fitted)
+    if data.kind == BINOMIAL:
+        for i in range(len(fitted)):
+            odds = fitted[i]
+            fitted[i] = 0.0 if odds < _LEAST_ODDS else 1.0 if odds > 1 / _LEAST_ODDS else odds / (1.0 + odds)
+    elif data.kind == MULTINOMIAL:
+        others = _other_odds(data, output)
+        for i in range(len(fitted)):
+            fitted[i] = min(max(fitted[i], _LEAST_ODDS * others[i]), others[i] * (1 / _LEAST_ODDS))
 
 
 @vectorised
-def _total_odds(data: Likelihood) -> Floats:
+def _other_odds(data: Likelihood, output: int) -> Floats:
+    """The sum over the other classes, in `scratch`."""
     fitted, total = data.fitted, data.scratch
     for i in range(len(total)):
-        total[i] = fitted[0, i]
-    for output in range(1, len(fitted)):
-        for i in range(len(total)):
-            total[i] += fitted[output, i]
+        total[i] = 0.0
+    for other in range(len(fitted)):
+        if other != output:
+            for i in range(len(total)):
+                total[i] += fitted[other, i]
     return total
 
 
@@ -70,16 +72,19 @@ def _total_odds(data: Likelihood) -> Floats:
 def linearise(data: Likelihood, output: int) -> float:
     """Set `variances` and `residuals` for one output, and return the sum of the variances."""
     kind, y, fitted, weights = data.kind, data.y[output], data.fitted[output], data.weights
-    variances, residuals = data.variances, data.residuals
-    total = _total_odds(data) if kind == MULTINOMIAL else data.scratch
-    mass = 0.0
+    variances, residuals, means = data.variances, data.residuals, fitted
+    if kind == MULTINOMIAL:
+        means = _other_odds(data, output)
+        for i in range(len(y)):
+            mean = fitted[i] / (fitted[i] + means[i])
+            means[i] = 0.0 if mean < _LEAST_ODDS else 1.0 if mean > 1 - 2 * LEAST_PROBABILITY else mean
+    mass, bounded = 0.0, 0.0 if kind == POISSON else 1.0
     for i in range(len(y)):
-        mean = fitted[i] / total[i] if kind == MULTINOMIAL else fitted[i]
-        variance = weights[i] * (mean if kind == POISSON else mean * (1.0 - mean))
-        if kind == MULTINOMIAL and not LEAST_PROBABILITY <= mean <= 1 - 2 * LEAST_PROBABILITY:
-            variance = 0.0
-        variances[i], residuals[i] = variance, weights[i] * (y[i] - mean)
+        variance = weights[i] * means[i] * (1.0 - bounded * means[i])
+        variances[i] = variance
         mass += variance
+    for i in range(len(y)):
+        residuals[i] = weights[i] * (y[i] - means[i])
     return mass
 
 
@@ -87,22 +92,34 @@ def linearise(data: Likelihood, output: int) -> float:
 def explained_share(data: Likelihood) -> float:
     """The share of the null deviance that the fit explains."""
     y, fitted, weights = data.y, data.fitted, data.weights
+    logs = _chances(data)
+    take_logs(logs)
     loss = 0.0
     if data.kind == POISSON:
         for i in range(len(weights)):
-            loss += weights[i] * (fitted[0, i] - y[0, i] * math.log(fitted[0, i]))
-    elif data.kind == BINOMIAL:
-        for i in range(len(weights)):
-            chance = min(max(fitted[0, i], LEAST_PROBABILITY), 1.0 - LEAST_PROBABILITY)
-            loss -= weights[i] * math.log(y[0, i] * chance + (1.0 - y[0, i]) * (1.0 - chance))
+            loss += weights[i] * (fitted[0, i] - y[0, i] * logs[i])
     else:
-        total = _total_odds(data)
         for i in range(len(weights)):
+            loss -= weights[i] * logs[i]
+    return (data.null_loss - loss) / (data.null_loss - data.perfect_loss)
+
+
+@vectorised
+def _chances(data: Likelihood) -> Floats:
+    """The probability of each observed class, or each rate, in `scratch`."""
+    y, fitted = data.y, data.fitted
+    chances = _other_odds(data, len(y))
+    if data.kind == BINOMIAL:
+        for i in range(len(chances)):
+            second = min(max(chances[i], LEAST_PROBABILITY), 1.0 - LEAST_PROBABILITY)
+            chances[i] = second if y[0, i] else 1.0 - second
+    elif data.kind == MULTINOMIAL:
+        for i in range(len(chances)):
             odds = 0.0
             for output in range(len(y)):
                 odds += y[output, i] * fitted[output, i]
-            loss -= weights[i] * math.log(odds / total[i])
-    return (data.null_loss - loss) / (data.null_loss - data.perfect_loss)
+            chances[i] = odds / chances[i]
+    return chances
 
 
 def null_model(kind: int, table: Floats, y: Floats, weights: Floats) -> tuple[Likelihood, Floats]:

@@ -20,6 +20,7 @@ from rstack.models.elastic_net.descent import (
     record,
     screen,
 )
+from rstack.models.elastic_net.elementary import exponentiate
 from rstack.models.elastic_net.likelihood import (
     LEAST_PROBABILITY,
     POISSON,
@@ -140,12 +141,11 @@ def _recentre(data: Likelihood, walk: Walk) -> None:
     shifts = np.zeros(beta.shape[1])
     for j in range(len(shifts)):
         if walk.entered[j]:
-            shifts[j] = _cheapest_centre(beta, j, walk.alpha if walk.penalty[j] > 0 else 0.0)
+            shifts[j] = -_cheapest_centre(beta, j, walk.alpha if walk.penalty[j] > 0 else 0.0)
             for output in range(len(beta)):
-                beta[output, j] -= shifts[j]
+                beta[output, j] += shifts[j]
     combine(data.table, shifts, factors)
-    for i in range(len(factors)):
-        factors[i] = math.exp(-factors[i])
+    exponentiate(factors)
     for output in range(len(beta)):
         for i in range(len(factors)):
             fitted[output, i] *= factors[i]

@@ -1,0 +1,52 @@
+"""exp and log over whole arrays, to about 14 digits.
+
+The C library's take one number at a time, and would be most of the cost of a path. These are branch-free
+series that the compiler vectorises.
+"""
+
+import math
+
+import numpy as np
+
+from rstack.core.arrays import Floats
+from rstack.core.jit import kernel_with
+
+_fused = kernel_with(fastmath={"contract"})  # regrouping the sums would undo the rounding tricks
+
+_LARGEST_EXPONENT = 250.0
+_MANTISSA_BITS = 52
+_ROUNDER = 1.5 * 2.0**_MANTISSA_BITS  # adding it rounds to a whole number, and leaves that in the low bits
+_LOG2_HIGH = math.ldexp(round(math.ldexp(math.log(2), 32)), -32)
+_LOG2_LOW = math.log(2) - _LOG2_HIGH
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@_fused
+def exponentiate(values: Floats) -> None:
+    """In place, with the argument held within ±250 as in R's glmnet."""
+    for i in range(len(values)):
+        x = min(max(values[i], -_LARGEST_EXPONENT), _LARGEST_EXPONENT)
+        rounded = np.float64(x * (1 / math.log(2)) + _ROUNDER)
+        twos = rounded - _ROUNDER
+        rest = x - twos * _LOG2_HIGH - twos * _LOG2_LOW
+        series = 0.0
+        for term in range(len(_EXP_SERIES)):
+            series = series * rest + _EXP_SERIES[term]
+        power_of_two = np.int64((rounded.view(np.int64) + 1023) << _MANTISSA_BITS).view(np.float64)
+        values[i] = series * power_of_two
+
+
+@_fused
+def take_logs(values: Floats) -> None:
+    """In place, for positive normal numbers."""
+    for i in range(len(values)):
+        bits = np.float64(values[i]).view(np.int64)
+        twos = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
+        mantissa = np.int64(bits - (twos << _MANTISSA_BITS)).view(np.float64)
+        ratio = (mantissa - 1.0) / (mantissa + 1.0)
+        series = 0.0
+        for term in range(len(_ATANH_SERIES)):
+            series = series * (ratio * ratio) + _ATANH_SERIES[term]
+        values[i] = np.int32(twos) * math.log(2) + series * ratio

@@ -1,0 +1,46 @@
+"""What lm and glm say about a solution."""
+
+import numpy as np
+
+from rstack.core.arguments import listing
+from rstack.core.notices import warn
+from rstack.core.task import Task
+from rstack.errors import FitError
+from rstack.models.family import Importance
+from rstack.models.linear.least_squares import Solution
+from rstack.models.linear.sample import case_weights
+
+_ROUNDING = 1e-14
+
+
+def residual_freedom(solution: Solution, task: Task, intercept: bool) -> int:
+    return int(np.count_nonzero(case_weights(task)) - solution.estimated.sum() - intercept)
+
+
+def t_importance(solution: Solution, task: Task, dispersion: float) -> Importance:
+    """The absolute t or z statistic of each column that was estimated."""
+    if not dispersion > 0:
+        raise FitError(
+            "The model fits its training rows exactly, so it has no t statistics to rank the predictors by. "
+            "Use fewer predictors, or method='glmnet'."
+        )
+    statistics = np.abs(solution.slopes[solution.estimated]) / np.sqrt(dispersion * solution.variances)
+    names = tuple(name for name, kept in zip(task.x.names, solution.estimated, strict=True) if kept)
+    return Importance(names, ("Overall",), statistics[:, None])
+
+
+def warn_of_lost_columns(solution: Solution, task: Task, intercept: bool, tolerance: float) -> None:
+    """A redundant column costs nothing. One dropped for want of rows, or for its offset, does."""
+    dropped = np.flatnonzero(~solution.estimated)
+    if len(dropped) and residual_freedom(solution, task, intercept) == 0:
+        warn(
+            "There are too few training rows for the predictors. As in R, the first columns fit them exactly "
+            "and the rest are dropped, so predictions are unreliable. Try method='glmnet' or 'pls'."
+        )
+    values = task.x.values[:, dropped]
+    spread, size = values.std(axis=0), np.abs(values.mean(axis=0))
+    if intercept and (swamped := dropped[(spread > _ROUNDING * size) & (spread < tolerance * size)]).size:
+        warn(
+            f"As in R, {listing(task.x.names[column] for column in swamped)} is dropped as constant, because it "
+            "varies so little beside its mean. Use preProcess='center' to keep it."
+        )
