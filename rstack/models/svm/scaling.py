@@ -1,0 +1,44 @@
+"""Standardising as R's `scale` rounds it. The last bit of an outcome can steer the solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rstack.core.arrays import Bools, Floats
+from rstack.core.notices import warn_difference
+from rstack.rbase.statistics import r_sum
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """A constant column has an infinite `spread`: it says nothing, whatever it holds in new data."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, values: Floats, chosen: Bools) -> "Scaling":
+        """Standardise the chosen columns and leave the others."""
+        centre = (values.sum(axis=0, dtype=np.longdouble) / len(values)).astype(np.float64)
+        residuals = values - centre
+        # A power of two changes no digit, and keeps the squares within range.
+        size = np.ldexp(1.0, np.frexp(np.abs(residuals).max(axis=0))[1])
+        spread = size * np.sqrt(r_sum(np.square(residuals / size)) / max(len(values) - 1, 1))
+        spread[(values == values[0]).all(axis=0)] = np.inf
+        return cls(np.where(chosen, centre, 0.0), np.where(chosen, spread, 1.0))
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.centre) / self.spread
+
+    def undo(self, values: Floats) -> Floats:
+        return values * np.where(np.isinf(self.spread), 0.0, self.spread) + self.centre
+
+
+def predictor_scaling(values: Floats, chosen: Bools) -> Scaling:
+    scaling = Scaling.of(values, chosen)
+    if np.isinf(scaling.spread).any():
+        warn_difference(
+            "A predictor is constant in the rows that an SVM is fitted on. R then scales none of the "
+            "predictors; rstack ignores the constant ones and scales the others."
+        )
+    return scaling
