@@ -1,0 +1,110 @@
+"""A network with one hidden layer, as the nnet package fits it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rstack.core.arguments import check_flag, check_number
+from rstack.core.notices import warn
+from rstack.core.task import Task
+from rstack.errors import FitError, InputError
+from rstack.models.family import Ability, Candidate, Grid, Importance, Parameter, crossed, paired
+from rstack.models.networks.layout import Architecture
+from rstack.models.networks.network import (
+    DECAY,
+    Network,
+    NetworkFamily,
+    Start,
+    class_outputs,
+    default_decays,
+    random_decays,
+)
+from rstack.rbase.stream import Stream
+
+
+@dataclass(frozen=True)
+class Nnet(NetworkFamily):
+    """Classes choose `entropy` or `softmax` by their number; the two may only confirm that choice."""
+
+    name = "nnet"
+    label = "Neural Network"
+    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.WEIGHTS
+    parameters = (Parameter("size", "#Hidden Units", int, low=0), DECAY)
+
+    Wts: Sequence[float] | None = None
+    linout: bool = False
+    entropy: bool = False
+    softmax: bool = False
+    skip: bool = False
+    rang: float = 0.7
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("linout", "entropy", "softmax", "skip"):
+            check_flag(name, getattr(self, name))
+        check_number("rang", self.rang, 0)
+        if self.Wts is not None:
+            weights = tuple(check_number("Each of Wts", weight) for weight in np.ravel(self.Wts))
+            object.__setattr__(self, "Wts", weights)
+
+    def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
+        return crossed({"size": range(1, 2 * length, 2), "decay": default_decays(length)})
+
+    def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
+        sizes = (stream.sample(20, length, replace=True) + 1).tolist()
+        return paired({"size": sizes, "decay": random_decays(length, stream)})
+
+    def complexity(self, candidate: Candidate) -> tuple[Any, ...]:
+        return candidate["size"], -candidate["decay"]
+
+    def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
+        kind = self._outputs(task)[1]
+        # R lets linout pass beside softmax, whose units are linear before they are normalised.
+        allowed = {"linout": ("linear", "softmax"), "entropy": ("entropy",), "softmax": ("softmax",)}
+        for name, kinds in allowed.items():
+            if getattr(self, name) and kind not in kinds:
+                raise InputError(
+                    f"{name}=True does not go with the {kind} output that this outcome gets. Remove it."
+                )
+        if not self.skip and any(candidate["size"] == 0 for candidate in grid):
+            raise InputError("size=0 leaves the network no weights to fit. Raise size, or set skip=True.")
+        if task.is_regression and kind != "linear" and not 0 <= task.y.min() <= task.y.max() <= 1:
+            if kind == "entropy":
+                raise InputError("entropy=True needs an outcome from 0 to 1. Use linout=True instead.")
+            warn(
+                "nnet's predictions lie between 0 and 1, as in R, but the outcome does not. Set linout=True."
+            )
+
+    def start(self, task: Task, candidate: Candidate, stream: Stream) -> Start:
+        outputs, kind = self._outputs(task)
+        architecture = Architecture(len(task.x.names), int(candidate["size"]), outputs, bool(self.skip), kind)
+        size = architecture.size
+        if self.Wts is None:
+            weights = stream.uniform(size, -self.rang, self.rang) if self.rang else np.zeros(size)
+        elif len(self.Wts) == size:
+            weights = np.array(self.Wts)
+        else:
+            raise FitError(f"Wts has {len(self.Wts)} values, but this network has {size} weights.")
+        return Start(architecture, weights, np.ones(size, dtype=np.bool_))
+
+    def _outputs(self, task: Task) -> tuple[int, str]:
+        if task.classes:
+            return class_outputs(len(task.classes))
+        return 1, "linear" if self.linout else "entropy" if self.entropy else "logistic"
+
+    def importance(self, model: Network, task: Task) -> Importance | None:
+        """Garson's measure. In caret's form the output weights cancel, so every class has the same."""
+        shape = model.architecture
+        incoming = np.abs(
+            model.weights[: shape.hidden * (1 + shape.inputs)].reshape(-1, 1 + shape.inputs)[:, 1:]
+        )
+        incoming = incoming[incoming.any(axis=1)]
+        if not len(incoming):
+            raise InputError(
+                "nnet's importance comes from the weights of hidden units; this network has none."
+            )
+        shares = 100 * (incoming / incoming.sum(axis=1, keepdims=True)).mean(axis=0)
+        columns = ("Overall", *task.classes) if shape.outputs > 1 else ("Overall",)
+        return Importance(task.x.names, columns, np.tile(shares[:, None], len(columns)))
