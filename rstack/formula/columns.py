@@ -109,7 +109,7 @@ def read_column(series: pd.Series, owner: str) -> Array | Factor:
 
 
 def _finite(values: Array, owner: str) -> Array:
-    if values.dtype.kind == "f" and (count := np.count_nonzero(np.isinf(values))):
+    if values.dtype.kind == "f" and (count := int(np.count_nonzero(np.isinf(values)))):
         raise InputError(
             f"{owner} has {count} infinite value{'s' * (count > 1)}, the first at position "
             f"{np.isinf(values).argmax()}. Replace infinities with numbers or NaN."

@@ -12,12 +12,14 @@ import numpy as np
 from rstack.core import limits
 from rstack.core.arrays import Array, Floats
 from rstack.core.features import Features, Levels
+from rstack.core.notices import warn_difference
 from rstack.errors import InputError
 from rstack.formula.polynomials import MOST_DEGREES, polynomial_contrasts
 from rstack.formula.syntax import check_size
 
 # The codings of a variable within a term.
 AS_IS, TREATMENT, POLYNOMIAL, INDICATORS = "as is", "treatment", "polynomial", "indicators"
+_MOST_LEVELS_IN_R = 22
 
 Term = tuple[tuple[int, str], ...]
 
@@ -155,6 +157,11 @@ def _coding(variable: Variable, by_contrasts: bool, full_rank: bool) -> str:
         raise InputError(
             f"The ordered factor {variable.label} has {len(variable.levels.names)} levels, too many for "
             f"polynomial contrasts. Use as.numeric({variable.label}), or make it unordered."
+        )
+    if len(variable.levels.names) > _MOST_LEVELS_IN_R:
+        warn_difference(
+            f"Past {_MOST_LEVELS_IN_R} levels, as in {variable.label}, R's higher polynomial contrasts lose "
+            "their order to rounding. rstack keeps them in order of degree."
         )
     return POLYNOMIAL
 

@@ -1,11 +1,13 @@
 """Orthogonal polynomials, for `poly` and for the contrasts of ordered factors."""
 
 import functools
+import math
 
 import numpy as np
 
 from rstack.core.arrays import Floats
 from rstack.errors import InputError
+from rstack.rbase.statistics import r_sum
 
 MOST_DEGREES = 94  # as in R, whose powers overflow beyond it
 
@@ -46,7 +48,30 @@ def polynomial_basis(x: Floats, recurrence: Floats) -> Floats:
 
 @functools.cache
 def polynomial_contrasts(count: int) -> Floats:
-    """R's `contr.poly`: levels by degrees."""
+    """R's `contr.poly`: levels by degrees.
+
+    Contrasts that are equal in theory can differ in their last bit, and a tree will split between them.
+    So this is Householder's QR in LINPACK's order of operations, which R uses, and not `numpy.linalg.qr`.
+    """
+    from scipy.linalg import blas
+
+    def reflect(column: Floats, mirror: Floats) -> None:
+        part = column[-len(mirror) :]
+        part[:] = blas.daxpy(mirror, part, a=-blas.ddot(mirror, part) / mirror[0])
+
     scores = np.arange(count) - (count - 1) / 2
-    q, r = np.linalg.qr(np.vander(scores, increasing=True))
-    return (q * np.sign(np.diag(r)))[:, 1:]
+    mirrors: list[Floats] = []
+    contrasts = np.zeros((count, count))
+    for degree, contrast in enumerate(contrasts):
+        power = np.array([math.pow(score, degree) for score in scores])
+        for mirror in mirrors:
+            reflect(power, mirror)
+        contrast[degree] = power[degree]
+        if degree < count - 1:
+            norm = math.copysign(blas.dnrm2(power[degree:]), power[degree])
+            mirrors.append(power[degree:] * (1 / norm))
+            mirrors[-1][0] += 1
+            contrast[degree] = -norm
+        for mirror in reversed(mirrors):
+            reflect(contrast, mirror)
+    return contrasts[1:].T / np.sqrt(r_sum(contrasts[1:] ** 2, axis=1))

@@ -106,7 +106,7 @@ def _as_array(value: Any, argument: str, expected: str) -> np.ndarray:
     if isinstance(value, str | bytes) or not (isinstance(value, Sequence) or hasattr(value, "__array__")):
         raise InputError(f"{argument} must be {expected}, not {value!r:.60}.")
     if isinstance(value, np.ma.MaskedArray):
-        value = np.where(np.ma.getmaskarray(value), None, value.data)
+        value = value.tolist()
     # Left to itself, numpy would turn the numbers of a list that also holds text into text.
     array = np.asarray(value, dtype=None if hasattr(value, "__array__") else object)
     if array.ndim not in (1, 2):
