@@ -1,0 +1,35 @@
+"""How much each predictor contributes to a tree."""
+
+import numpy as np
+
+from rstack.core.arrays import Bools, Floats
+from rstack.models.cart.tree import Tree
+from rstack.models.family import Importance
+from rstack.rbase.collation import sort_key
+
+
+def summed_improvements(tree: Tree) -> Floats:
+    """caret's measure: the improvements of a predictor's splits, whether used or only competing."""
+    splits = tree.splits
+    return np.bincount(splits.column, splits.improve * ~tree.is_surrogate, len(splits.level_counts)).astype(
+        float
+    )
+
+
+def credited_improvements(tree: Tree) -> Floats:
+    """rpart's measure: a split's improvement goes to its predictor, and in part to those of its surrogates."""
+    splits, owner = tree.splits, tree.split_owner
+    improvement = splits.improve[tree.first_split[owner]]
+    if not tree.class_weights.size:
+        improvement = improvement * tree.risk[owner]
+    credit = improvement * np.where(tree.split_place == 0, 1.0, splits.adjusted)
+    totals = np.zeros(len(splits.level_counts), dtype=np.longdouble)
+    np.add.at(totals, splits.column, credit)
+    return totals.astype(np.float64)
+
+
+def importance_table(names: tuple[str, ...], values: Floats, first: Bools) -> Importance:
+    """In caret's order: the predictors marked `first` by name, then the others as they came."""
+    order = sorted(np.flatnonzero(first), key=lambda column: sort_key(names[column]))
+    order.extend(np.flatnonzero(~first))
+    return Importance(tuple(names[column] for column in order), ("Overall",), values[order][:, np.newaxis])
