@@ -15,7 +15,7 @@ class SortedColumns(NamedTuple):
     order: Array
     """int32 rows by increasing value; equal values keep their row order, and NaN comes last."""
     ranks: Array
-    """int32 positions among the column's distinct values; NaN ranks above them all. A factor's are its codes."""
+    """int32 positions among the column's distinct values, with NaN last. A factor's are its codes."""
     rank_counts: Ints
     """The number of distinct values other than NaN, or of a factor's levels. It is also the rank of NaN."""
     level_counts: Ints

@@ -1,0 +1,1 @@
+"""The kernels of random forests and of extremely randomised trees."""

@@ -1,0 +1,59 @@
+"""What the forests share as methods of `train`: the parameter `mtry`, and its grids."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rstack.core.task import Task
+from rstack.errors import FitError, InputError
+from rstack.models.family import Candidate, Family, Grid, Parameter, paired
+from rstack.rbase.stream import Stream
+
+LOG_SPACED_FROM = 500
+
+
+def default_mtry(task: Task) -> int:
+    p = len(task.x.names)
+    return max(p // 3, 1) if task.is_regression else math.isqrt(p)
+
+
+def default_nodesize(task: Task) -> int:
+    return 5 if task.is_regression else 1
+
+
+def usable_mtry(task: Task, candidate: Candidate) -> int:
+    """Preprocessing can leave a resample with fewer columns than `mtry`; R then tries them all."""
+    return min(int(candidate["mtry"]), len(task.x.names))
+
+
+def check_spread(task: Task) -> None:
+    if task.is_regression and np.abs(task.y).max() * len(task) > 1e150:
+        raise FitError("The outcome is too large for its squares to be summed. Rescale it.")
+
+
+@dataclass(frozen=True)
+class TunedByMtry(Family):
+    parameters = (Parameter("mtry", "#Randomly Selected Predictors", int, low=1),)
+
+    def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
+        p = len(task.x.names)
+        if length == 1:
+            values = np.array([default_mtry(task)])
+        elif p < LOG_SPACED_FROM:
+            values = np.linspace(min(2, p), p, min(length, max(p, 2)))
+        else:
+            values = 2 ** np.linspace(1, math.log2(p), length)
+        return paired({"mtry": list(dict.fromkeys(values.astype(int).tolist()))})
+
+    def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
+        return paired({"mtry": (stream.sample(len(task.x.names), length, replace=True) + 1).tolist()})
+
+    def complexity(self, candidate: Candidate) -> tuple[Any, ...]:
+        return (candidate["mtry"],)
+
+    def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
+        most, p = max(candidate["mtry"] for candidate in grid), len(task.x.names)
+        if most > p:
+            raise InputError(f"mtry must be from 1 to {p}, the number of predictors, not {most}.")

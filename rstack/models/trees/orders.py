@@ -1,0 +1,142 @@
+"""The rows of each node in the order of each column, without comparing values again.
+
+A node is a span of positions. When most columns are searched, every column's order is handed down
+from parent to children. When few are, a node's rows are ordered on demand from their places at the root.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from rstack.core.arrays import Array
+from rstack.models.trees.inner import inner, inner_view
+
+HANDING_DOWN_PER_ORDERING = 7
+"""About how many columns can be handed down in the time that it takes to order one."""
+
+
+class Orders(NamedTuple):
+    """All of it is unsigned, which spares the test for a negative index."""
+
+    whole: Array
+    """p × n: all the training rows, in each column's order."""
+    places: Array
+    """The inverse of `whole`; empty if orders are handed down."""
+    lists: Array
+    """2 × p × n. A node reads its span on one of the two shelves, and fills its children's on the other."""
+    marks: Array
+    keys: Array
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    shelf: int
+
+
+def orders_from(whole: Array, searched: int) -> Orders:
+    """Room to grow trees that search this many columns at each node."""
+    p, n = whole.shape
+    whole = np.ascontiguousarray(whole, dtype=np.uint32)
+    on_demand = p > HANDING_DOWN_PER_ORDERING * searched
+    places = np.empty((p if on_demand else 0, n), dtype=np.uint32)
+    if on_demand:
+        np.put_along_axis(places, whole, np.arange(n), axis=1)
+    lists = np.empty((2, p, n + 1), dtype=np.uint32)
+    return Orders(whole, places, lists, np.zeros(n // 64 + 1, dtype=np.uint64), np.empty(n, dtype=np.uint32))
+
+
+@inner
+def span_of(spans: Array, node: int) -> Span:
+    return Span(spans[node, 0], spans[node, 1], spans[node, 2])
+
+
+@inner
+def set_span(spans: Array, node: int, start: int, stop: int, shelf: int) -> None:
+    spans[node, 0], spans[node, 1], spans[node, 2] = start, stop, shelf
+
+
+@inner
+def order_root(orders: Orders, in_bag: Array) -> None:
+    """Put the rows in the bag on shelf 0."""
+    if len(orders.places):
+        return
+    for column in range(len(orders.whole)):
+        source, target = orders.whole[column], orders.lists[0, column]
+        kept = np.uint64(0)
+        for i in range(len(source)):
+            row = source[i]
+            target[kept] = row
+            kept += np.uint64(in_bag[row] > 0)
+
+
+@inner
+def hand_down(orders: Orders, span: Span, middle: int, goes_right: Array) -> None:
+    """Order the children of a node. The right one starts at `middle`."""
+    if len(orders.places):
+        return
+    for column in range(len(orders.whole)):
+        source = orders.lists[span.shelf, column, span.start : span.stop]
+        target = orders.lists[1 - span.shelf, column]
+        left, right = np.uint64(span.start), np.uint64(middle)
+        for i in range(len(source)):
+            row = source[i]
+            step = np.uint64(goes_right[row])
+            target[left ^ ((left ^ right) & -step)] = row  # a branch here could not be predicted
+            left += step ^ np.uint64(1)
+            right += step
+
+
+@inner_view
+def ordered_rows(orders: Orders, column: int, span: Span, rows: Array) -> Array:
+    """A node's distinct `rows` in the order of a column."""
+    ordered = orders.lists[span.shelf, column, span.start : span.stop]
+    if len(orders.places):
+        if len(rows) ** 2 < 8 * len(orders.marks) + 32:
+            _order_by_counting(rows, orders.places[column], orders.keys, ordered)
+        else:
+            _order_by_marking(rows, orders.places[column], orders.whole[column], orders.marks, ordered)
+    return ordered
+
+
+@inner
+def _order_by_counting(rows: Array, places: Array, keys: Array, ordered: Array) -> None:
+    for i in range(len(rows)):
+        keys[i] = places[rows[i]]
+    for i in range(len(rows)):
+        earlier = 0
+        for j in range(len(rows)):
+            earlier += keys[j] < keys[i]
+        ordered[earlier] = rows[i]
+
+
+@inner
+def _order_by_marking(rows: Array, places: Array, whole: Array, marks: Array, ordered: Array) -> None:
+    """Set a bit for each row's place, then read the bits in order."""
+    one = np.uint64(1)
+    for i in range(len(rows)):
+        place = np.uint64(places[rows[i]])
+        marks[place >> np.uint64(6)] |= one << (place & np.uint64(63))
+    filled = np.uint64(0)
+    for word in range(len(marks)):
+        bits, marks[word] = marks[word], 0
+        while bits:
+            ordered[filled] = whole[np.uint64(64 * word) + trailing_zeros(bits)]
+            filled += one
+            bits &= bits - one
+
+
+@inner
+def split_rows(rows: Array, goes_right: Array, spare: Array) -> int:
+    """Move the rows that go left to the front, keeping the order on each side. Returns their number."""
+    left, right = np.uint64(0), np.uint64(0)
+    for i in range(len(rows)):
+        row = rows[i]
+        step = np.uint64(goes_right[row])
+        rows[left] = spare[right] = row
+        left += step ^ np.uint64(1)
+        right += step
+    for moved in range(right):
+        rows[left + np.uint64(moved)] = spare[moved]
+    return np.int64(left)  # type: ignore[return-value]
