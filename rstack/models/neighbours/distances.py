@@ -11,7 +11,9 @@ from rstack.core.jit import kernel, kernel_with
 
 
 @kernel_with(inline="always")
-def _term(gap: float, power: float) -> float:
+def term(gap: float, power: float) -> float:
+    if power == 2:
+        return gap * gap
     if power == 1:
         return abs(gap)
     return abs(gap) ** power if gap != 0 else 0.0
@@ -46,18 +48,19 @@ def rank_exactly(queries: Floats, points: Floats, powers: Floats, rows: Ints) ->
     """From each query to its own nearly sorted `rows`, which are put in order of distance, then of row."""
     distances = np.zeros(rows.shape)
     for query in range(len(queries)):
-        total, near = distances[query], rows[query]
         for j in range(len(powers)):
             value, power = queries[query, j], powers[j]
-            for i in range(len(near)):
-                gap = value - points[near[i], j]
-                total[i] += gap * gap if power == 2 else _term(gap, power)
-        for i in range(1, len(near)):
-            distance, row, slot = total[i], near[i], i
-            while slot and (
-                total[slot - 1] > distance or (total[slot - 1] == distance and near[slot - 1] > row)
-            ):
-                total[slot], near[slot] = total[slot - 1], near[slot - 1]
+            for i in range(rows.shape[1]):
+                distances[query, i] += term(value - points[np.uint64(rows[query, i]), j], power)
+        for i in range(1, rows.shape[1]):
+            distance, row, slot = distances[query, i], rows[query, i], i
+            while slot and precedes(distance, row, distances[query, slot - 1], rows[query, slot - 1]):
+                distances[query, slot], rows[query, slot] = distances[query, slot - 1], rows[query, slot - 1]
                 slot -= 1
-            total[slot], near[slot] = distance, row
+            distances[query, slot], rows[query, slot] = distance, row
     return distances
+
+
+@kernel_with(inline="always")
+def precedes(distance: float, row: int, other_distance: float, other_row: int) -> bool:
+    return (distance < other_distance) | ((distance == other_distance) & (row < other_row))

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.jit import kernel
+from rstack.models.neighbours import kd_tree
 from rstack.models.neighbours.distances import rank_exactly, to_every_point
 
-TILE_QUERIES, TILE_POINTS = 128, 2048
+TILE_QUERIES, TILE_POINTS = 128, 1024
 """A tile of scores this size stays in the processor's cache."""
-STRIDE = 32
+STRIDE = 64
+TREE_PAIRS = 100_000
+"""Fewer distances than this are not worth a tree."""
+TREE_ROWS = 25
+"""A tree pays once there are this many points for each orthant."""
 
 
 class Shortlists(NamedTuple):
@@ -44,11 +49,12 @@ class Space:
 
     def nearest(self, queries: Floats, width: int, precision: type = np.float32) -> Shortlists:
         """About the `width` nearest points of each placed query. `precision` affects only the reach."""
+        if len(queries) * len(self) >= TREE_PAIRS and 8 * width <= len(self) and self._suits_tree:
+            rows, distances = kd_tree.nearest(self._tree, queries, self.powers[0], width)
+            return Shortlists(rows, distances, _reach(distances[:, -1]))
         if width >= len(self):
             rows = to_every_point(queries, self.columns, self.powers).argsort(axis=1)
             reach = np.full(len(queries), np.inf)
-        elif self._tree is not None:
-            rows, reach = self._by_tree(queries, width)
         elif (self.powers == 2).all():
             rows, reach = self._by_products(queries, width, precision)
         else:
@@ -56,29 +62,21 @@ class Space:
         return Shortlists(rows, rank_exactly(queries, self.points, self.powers, rows), reach)
 
     @cached_property
-    def _tree(self) -> Any:
-        """A k-d tree, if the points fill few enough dimensions for it to beat a sweep."""
+    def _suits_tree(self) -> bool:
+        """Whether the points fill few enough dimensions for a tree to beat a sweep."""
         rows, columns = self.points.shape
-        power = self.powers[0]
-        if rows < 2000 or columns > 32 or power < 1 or (self.powers != power).any():
-            return None
-        sample = self.points[self._shuffle[:2000]]
+        if columns > 32 or not self.powers.all():
+            return False
+        sample = self.points[self._shuffle[:1000]]
         spread = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False)
         logs = np.log2(np.maximum(spread, 1e-150))
         # A tree splits a direction only after halving all the wider ones down to its size.
-        halvings = logs.cumsum() - logs * np.arange(1, columns + 1)
-        if rows < (400 if power == 2 else 100) * 2 ** np.count_nonzero(halvings < np.log2(rows)):
-            return None
-        from scipy.spatial import KDTree
+        halvings = logs.cumsum() - logs * np.arange(1, len(logs) + 1)
+        return rows >= TREE_ROWS * 2 ** np.count_nonzero(halvings < np.log2(rows))
 
-        return KDTree(self.points, leafsize=24, balanced_tree=False)
-
-    def _by_tree(self, queries: Floats, width: int) -> tuple[Ints, Floats]:
-        power = self.powers[0]
-        distances, rows = self._tree.query(queries, width, p=power)
-        with np.errstate(over="ignore"):
-            reach = np.nan_to_num(distances[:, -1] ** power * (1 - 1e-9), posinf=0)
-        return np.minimum(rows, len(self) - 1), reach
+    @cached_property
+    def _tree(self) -> kd_tree.KdTree:
+        return kd_tree.grow(self.points)
 
     def _by_products(self, queries: Floats, width: int, precision: type) -> tuple[Ints, Floats]:
         """Rank by |q|² + |x|² − 2 q·x, shrunk by its worst rounding error to a lower bound."""
@@ -107,7 +105,7 @@ class Space:
             for number, tile in enumerate(tiles):
                 _keep_lowest(score(queries[block], tile), number * TILE_POINTS, best[block], found[block])
         rows = self._shuffle[np.take_along_axis(found, best.argsort(axis=1), axis=1)]
-        return rows, np.where(best[:, 0] < np.inf, best[:, 0], -np.inf)
+        return rows, _reach(best[:, 0])
 
     def _exact_scores(self, queries: Floats, tile: Floats) -> Floats:
         return to_every_point(queries, tile, self.powers)
@@ -126,6 +124,11 @@ class Space:
         return (np.arange(len(self)) * 0.6180339887498949 % 1).argsort()
 
 
+def _reach(highest: Floats) -> Floats:
+    """A list that overflow has left unfilled proves nothing."""
+    return np.where(highest < np.inf, highest, -np.inf)
+
+
 def _tiles(points: Floats, precision: type) -> list[Array]:
     starts = range(0, len(points), TILE_POINTS)
     return [np.ascontiguousarray(points[start : start + TILE_POINTS].T, dtype=precision) for start in starts]
@@ -135,27 +138,27 @@ def _tiles(points: Floats, precision: type) -> list[Array]:
 def _keep_lowest(scores: Array, offset: int, best: Floats, found: Ints) -> None:
     """Merge a tile into each query's heap of lowest scores, whose root is the highest."""
     width, points = best.shape[1], scores.shape[1]
-    bound = np.empty(1, dtype=scores.dtype)
+    bound, hits = np.empty(1, dtype=scores.dtype), np.zeros(STRIDE + 1, dtype=np.int64)
     for query in range(len(scores)):
-        line, heap, rows = scores[query], best[query], found[query]
-        bound[0] = heap[0]
         for start in range(0, points, STRIDE):
-            # Few strides hold a lower score, and a mask of them is made without branches.
-            lower, highest = 0, bound[0]
-            if start + STRIDE <= points:
-                for i in range(STRIDE):
-                    lower |= line[np.uint64(start + i)] < highest
-                if not lower:
+            bound[0] = best[query, 0]
+            highest, length, count = bound[0], min(STRIDE, points - start), 0
+            lower = False
+            for i in range(length):  # most strides hold no lower score, which a vector loop sees at once
+                lower |= scores[query, np.uint64(start + i)] < highest
+            if not lower:
+                continue
+            for i in range(start, start + length):
+                hits[np.uint64(count)] = i
+                count += scores[query, np.uint64(i)] < highest
+            for hit in range(count):
+                score, slot, child = scores[query, hits[hit]], 0, 1
+                if score >= best[query, 0]:
                     continue
-            for i in range(start, min(start + STRIDE, points)):
-                score = line[np.uint64(i)]
-                if score < heap[0]:
-                    slot, child = 0, 1
-                    while child < width:
-                        child += child + 1 < width and heap[child + 1] > heap[child]
-                        if heap[child] <= score:
-                            break
-                        heap[slot], rows[slot] = heap[child], rows[child]
-                        slot, child = child, 2 * child + 1
-                    heap[slot], rows[slot] = score, offset + i
-            bound[0] = heap[0]
+                while child < width:
+                    child += best[query, min(child + 1, width - 1)] > best[query, child]
+                    if best[query, child] <= score:
+                        break
+                    best[query, slot], found[query, slot] = best[query, child], found[query, child]
+                    slot, child = child, 2 * child + 1
+                best[query, slot], found[query, slot] = score, offset + hits[hit]

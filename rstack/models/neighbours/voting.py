@@ -32,7 +32,7 @@ class Electorate:
 
     def vote(self, queries: Floats, ks: Ints, known: Shortlists | None = None) -> Floats:
         """The shares for placed queries, starting from their shortlists if those are `known`."""
-        width = int(1.2 * ks[-1]) + 2
+        width = int(1.1 * ks[-1]) + 1
         if known is not None:
             shares, status = self._tally(known, ks)
         elif len(queries) <= 2:
