@@ -9,6 +9,7 @@ DESIGN_CELLS = 1_000_000_000
 GRID_CANDIDATES = 1_000_000
 CANDIDATES_TIMES_RESAMPLES = 10_000_000
 LOADED_BYTES = 4 * 2**30
+LOADED_JSON_BYTES = 2**28
 
 
 def check_limit(what: str, size: int, limit: int, remedy: str) -> None:

@@ -1,0 +1,60 @@
+# Each target sets up what it needs. R's environment is used where micromamba, mamba or conda can build it.
+PYTHON ?= python3
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+R_PREFIX := $(CURDIR)/.renv
+
+ifeq ($(CONDA),)
+  DEVELOP := .venv/developing
+  RUN := .venv/bin/python
+else
+  DEVELOP := .renv/developing
+  IN_R := $(CONDA) run $(if $(filter %/conda,$(CONDA)),--no-capture-output) -p "$(R_PREFIX)"
+  RUN := $(IN_R) "$(R_PREFIX)/bin/python"
+endif
+
+.PHONY: demo test lint docs notebooks record bench package
+
+demo: .venv/installed
+	.venv/bin/python examples/demo.py
+
+test: $(DEVELOP)
+	$(RUN) -m pytest -n auto --dist worksteal $(ARGS)
+
+lint: $(DEVELOP)
+	$(RUN) -m ruff check .
+	$(RUN) -m ruff format --check .
+	$(RUN) -m mypy
+	$(if $(CONDA),$(IN_R) ,.venv/bin/)lint-imports
+
+docs: $(DEVELOP)
+	$(RUN) -m mkdocs build --strict
+
+notebooks: $(DEVELOP)
+	$(RUN) -m jupyter execute --inplace notebooks/*.ipynb
+
+record: $(DEVELOP)
+	$(RUN) -m r_reference.record $(ARGS)
+
+bench: $(DEVELOP)
+	$(RUN) -m benchmarks.run $(ARGS)
+
+package: $(DEVELOP)
+	PYTHON=$(PYTHON) bash .ci/package
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/developing: .venv/installed
+	.venv/bin/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.renv/built: r_reference/environment.yml
+	rm -rf .renv
+	$(CONDA) env create --yes --quiet -p "$(R_PREFIX)" -f $<
+	touch $@
+
+.renv/developing: .renv/built pyproject.toml
+	$(RUN) -m pip install --quiet --editable ".[dev]"
+	touch $@
