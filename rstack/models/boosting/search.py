@@ -137,7 +137,7 @@ def _record(
 @inner
 def _try_cuts(search: Search, node: int, column: int, ordered: Array, right: Part, missing: Part) -> None:
     values, best, weight = search.values[column], search.gains[node], right.weight
-    # Every cut earns the gain of setting the missing rows apart. Below `noise` only the full formula can judge.
+    # Every cut earns the gain of setting the missing rows apart. Gains below `noise` are all rounding.
     given = _contrast(right, missing) / (weight + missing.weight) if missing.weight else 0.0
     noise = 1e-12 * right.total * right.total / weight
     bar = (best * (1 - 1e-6) - given - noise) * weight

@@ -78,7 +78,7 @@ def _stray_row(growth: Growth, outcomes: Outcomes, draws: Array, bag: Array, lev
 
 @inner
 def _force_apart(growth: Growth, outcomes: Outcomes, draws: Array, on_left: int, stray: int) -> int:
-    """R can split a node whose outcomes are all equal at a cut outside its rows; the last draw then leaves."""
+    """R can cut a node of equal outcomes outside its rows. The last draw then leaves the others."""
     last = draws[-1]
     outcomes.copies[last] -= 1
     if outcomes.copies[last] == 0:

@@ -138,7 +138,7 @@ def _quick_pass(outcomes: Outcomes, ordered: Array, values: Floats, margin: floa
 def _exact_pass(
     growth: Growth, outcomes: Outcomes, node: Node, column: int, levels: int, cut: float, state: Array
 ) -> tuple[float, float]:
-    """A column's best gain (-1 if it is constant) and cut, to the last bit. An empty `state` draws nothing."""
+    """A column's best gain (-1 if constant) and cut, to the last bit. An empty `state` draws nothing."""
     size = len(node.draws)
     keys, rows = outcomes.keys[:size], outcomes.items[:size]
     if outcomes.order_is_moot[column] and not levels:
