@@ -44,9 +44,7 @@ class GlmModel(Model):
         if self.classifies:
             return np.minimum(mean, 1.0)  # only a log link can pass 1
         if not np.isfinite(mean).all():
-            warn(
-                f"Some rows lie where the link {self.link!r} has no finite mean. Their predictions are missing."
-            )
+            warn(f"The link {self.link!r} gives some rows no finite mean. Their predictions are missing.")
             mean[~np.isfinite(mean)] = np.nan
         return mean
 
@@ -146,8 +144,8 @@ class Glm(Family):
         iterate = scoring.run(int(self.maxit), self.epsilon)
         if _separated(scoring):
             warn(
-                "glm fitted probabilities of 0 or 1: the predictors separate the classes, wholly or in part, so "
-                "its coefficients and their standard errors mean little. method='glmnet' keeps them finite."
+                "glm fitted probabilities of 0 or 1: the predictors separate the classes, at least in part. "
+                "Coefficients and standard errors may mean little; method='glmnet' keeps them finite."
             )
         elif not iterate.converged:
             warn(

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rstack.core.arguments import check_choice, check_flag, listing
-from rstack.core.arrays import Array, Floats
+from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
 from rstack.core.notices import warn, warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
+from rstack.formula.syntax import quoted
 from rstack.models.bayes_rule import normalised
 from rstack.models.family import (
     Ability,
@@ -91,9 +92,7 @@ class ComponentFamily(Family):
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         most, width = max(candidate["ncomp"] for candidate in grid), len(task.x.names)
         if most > width:
-            warn(
-                f"ncomp={most} is more than the {width} predictors give. At most {width} components are fitted."
-            )
+            warn(f"ncomp={most} is more than the predictors give. At most {width} components are fitted.")
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> ComponentModel:
         return self._fit(Sample.of(task), candidate["ncomp"])
@@ -112,9 +111,7 @@ class ComponentFamily(Family):
         data, count = condensed(sample), min(int(count), sample.width)
         squares = np.einsum("ij,ij->j", data.x, data.x)
         if not squares.any():
-            raise FitError(
-                f"Every predictor is constant in the training rows. {self.name} needs one that varies."
-            )
+            raise FitError("Every predictor is constant in the training rows. Add one that varies.")
         scale = _deviations(squares, sample) if self.scale else np.ones(sample.width)
         projection, loadings, x_squares = self.extract(data._replace(x=data.x / scale), count)
         if len(loadings) < count:
@@ -144,7 +141,7 @@ class Pls(ComponentFamily):
 
     def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         width = len(task.x.names)  # caret draws this many, whatever tuneLength is
-        return [{"ncomp": count + 1} for count in stream.sample(width, width, replace=True).tolist()]
+        return _distinct_counts(stream.sample(width, width, replace=True))
 
     def importance(self, model: ComponentModel, task: Task) -> Importance:
         """Each component's absolute coefficients, weighted by its share of the fall in squared error."""
@@ -153,7 +150,8 @@ class Pls(ComponentFamily):
         values = np.abs(model.projection.T) @ (np.abs(model.loadings) * shares)
         if len(task.classes) > 2:
             return Importance(task.x.names, task.classes, values)
-        return Importance(task.x.names, ("Overall",), values[:, :1])
+        names = task.x.names if task.classes else tuple(map(quoted, task.x.names))
+        return Importance(names, ("Overall",), values[:, :1])
 
 
 @dataclass(frozen=True)
@@ -166,7 +164,11 @@ class Pcr(ComponentFamily):
         return principal_components(data, count)
 
     def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
-        return [{"ncomp": count + 1} for count in stream.sample(_all_but_one(task), length, True).tolist()]
+        return _distinct_counts(stream.sample(_all_but_one(task), length, replace=True))
+
+
+def _distinct_counts(draws: Ints) -> Grid:
+    return [{"ncomp": draw + 1} for draw in dict.fromkeys(draws.tolist())]
 
 
 def _all_but_one(task: Task) -> int:

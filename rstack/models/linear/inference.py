@@ -6,6 +6,7 @@ from rstack.core.arguments import listing
 from rstack.core.notices import warn
 from rstack.core.task import Task
 from rstack.errors import FitError
+from rstack.formula.syntax import quoted
 from rstack.models.family import Importance
 from rstack.models.linear.least_squares import Solution
 from rstack.models.linear.sample import case_weights
@@ -25,7 +26,7 @@ def t_importance(solution: Solution, task: Task, dispersion: float) -> Importanc
             "Use fewer predictors, or method='glmnet'."
         )
     statistics = np.abs(solution.slopes[solution.estimated]) / np.sqrt(dispersion * solution.variances)
-    names = tuple(name for name, kept in zip(task.x.names, solution.estimated, strict=True) if kept)
+    names = tuple(quoted(name) for name, kept in zip(task.x.names, solution.estimated, strict=True) if kept)
     return Importance(names, ("Overall",), statistics[:, None])
 
 
@@ -41,6 +42,6 @@ def warn_of_lost_columns(solution: Solution, task: Task, intercept: bool, tolera
     spread, size = values.std(axis=0), np.abs(values.mean(axis=0))
     if intercept and (swamped := dropped[(spread > _ROUNDING * size) & (spread < tolerance * size)]).size:
         warn(
-            f"As in R, {listing(task.x.names[column] for column in swamped)} is dropped as constant, because it "
+            f"As in R, {listing(task.x.names[column] for column in swamped)} is dropped as constant: it "
             "varies so little beside its mean. Use preProcess='center' to keep it."
         )

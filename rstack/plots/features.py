@@ -1,0 +1,159 @@
+"""caret's `featurePlot`: each predictor against the outcome."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rstack.core.arguments import check_choice, check_whole, public
+from rstack.core.arrays import Floats, Ints
+from rstack.errors import InputError
+from rstack.plots.inputs import numeric_predictors
+from rstack.plots.marks import density_keys, draw_densities, draw_points, pair_panels
+from rstack.plots.style import INK, class_keys, colour, line_style, literal, panels, side_legend, wrapped
+from rstack.rbase.factor import as_factor, is_factor
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_FOR_CLASSES = ("strip", "box", "boxplot", "density", "pairs", "ellipse")
+_FOR_NUMBERS = ("scatter", "xyplot", "pairs")
+_ELLIPSE_RADIUS = np.sqrt(-2 * np.log(0.05))  # it holds 95% of a bivariate normal
+_GOLDEN_RATIO = (1 + np.sqrt(5)) / 2
+
+
+@public
+def featurePlot(
+    x: Any,
+    y: Any,
+    plot: str | None = None,
+    labels: Sequence[str] | None = None,
+    *,
+    layout: Sequence[int] | None = None,
+    ax: "Axes | None" = None,
+) -> "Figure":
+    """Draw numeric predictors against the outcome, each on a scale of its own.
+
+    Parameters
+    ----------
+    x, y
+        Predictors and an outcome, or a formula and its data. A missing cell is left out of its own panels.
+    plot : str, optional
+        For classes "strip" (the default), "box", "density", "pairs" or "ellipse". For a numeric outcome
+        "scatter" (the default) or "pairs".
+    labels : pair of str, optional
+        Titles for the horizontal and the vertical axes.
+    layout : (columns, rows), optional
+        The rows follow from the columns. Not for "pairs" and "ellipse".
+    ax : Axes, optional
+        Where to draw a plot of one panel.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> iris = rs.data("iris")
+    >>> len(rs.featurePlot(iris.iloc[:, :4], iris["Species"], plot="box").axes)
+    4
+    """
+    found = numeric_predictors(x, y, na_action="pass")
+    values, names, outcome = found.features.values, list(found.features.names), found.response
+    if is_factor(outcome):
+        factor = as_factor(outcome, "y").without_empty_levels()
+        codes, classes, kinds = factor.codes, list(factor.names), _FOR_CLASSES
+    else:
+        values, names = np.column_stack([values, outcome]), [*names, str(outcome.name)]
+        codes, classes, kinds = np.zeros(len(values), dtype=np.int64), [], _FOR_NUMBERS
+    argument = f"With {'a factor' if classes else 'a numeric'} outcome, plot"
+    kind = check_choice(argument, kinds[0] if plot is None else plot, kinds)
+    if labels is not None and np.shape(labels) != (2,):
+        raise InputError(f"labels must be two titles, for the horizontal and vertical axes, not {labels!r}.")
+    if kind in ("pairs", "ellipse"):
+        if layout is not None:
+            raise InputError(f"plot={kind!r} is a square matrix. Leave layout out.")
+        figure, axes = _pairs(values, names, codes, kind == "ellipse", ax)
+    else:
+        columns = None if layout is None else check_whole("layout's columns", np.ravel(layout)[0], 1)
+        figure, axes = _one_by_one(values, names, codes, classes, kind, columns, ax)
+    if classes and kind in ("density", "pairs", "ellipse"):
+        keys = density_keys if kind == "density" else class_keys
+        side_legend(axes, keys(len(classes)), classes, outcome.name)
+    if labels is not None:
+        setters = (figure.supxlabel, figure.supylabel) if ax is None else (ax.set_xlabel, ax.set_ylabel)
+        for setter, label in zip(setters, labels, strict=True):
+            setter(literal(label))
+    return figure
+
+
+def _one_by_one(
+    values: Floats,
+    names: list[str],
+    codes: Ints,
+    classes: list[str],
+    kind: str,
+    columns: int | None,
+    ax: "Axes | None",
+) -> tuple["Figure", list["Axes"]]:
+    """Classes run down the side, where any number of long names can be read."""
+    count = len(names) - (not classes)
+    ticks = [wrapped(name, 24, 2) for name in classes]
+    in_rows = kind in ("strip", "box", "boxplot")
+    height = 1.2 + max(1.0, 0.32 * len(classes)) * (1.3 if "\n" in "".join(ticks) else 1) if in_rows else 2.7
+    size = (6.0, max(height, 3.6)) if count == 1 else (3.4, height)
+    figure, axes = panels(count, columns, size, ax=ax, sharey=kind != "density")
+    for column, panel in enumerate(axes):
+        panel.set_xlabel(wrapped(names[column]))
+        panel.locator_params(axis="x", nbins=5)
+        if kind == "density":
+            draw_densities(panel, values[:, column], codes)
+        elif kind == "strip":
+            # An even spread that needs no random numbers.
+            offsets = 0.5 * (np.arange(len(codes)) * _GOLDEN_RATIO % 1 - 0.5)
+            draw_points(panel, np.column_stack([values[:, column], codes + offsets]), codes)
+        elif in_rows:
+            _draw_boxes(panel, values[:, column], codes)
+        else:
+            draw_points(panel, values[:, [column, -1]], codes)
+        if in_rows:
+            panel.set_yticks(range(len(classes)), ticks)
+            panel.set_ylim(len(classes) - 0.5, -0.5)
+        elif ax is not None or column % panel.get_gridspec().ncols == 0:
+            panel.set_ylabel("Density" if classes else wrapped(names[-1]))
+    return figure, axes
+
+
+def _draw_boxes(ax: "Axes", values: Floats, codes: Ints) -> None:
+    from matplotlib.cbook import boxplot_stats
+
+    for code in np.unique(codes[np.isfinite(values)]).tolist():
+        own = values[(codes == code) & np.isfinite(values)]
+        box = boxplot_stats(own)[0]
+        ax.hlines(code, box["whislo"], box["whishi"], color=INK, linewidth=1, zorder=1)
+        ax.barh(code, box["iqr"], 0.6, box["q1"], color=colour(code), edgecolor=INK, linewidth=0.8, zorder=2)
+        ax.plot(box["med"], code, "o", color="white", markeredgecolor=INK, markersize=5, zorder=3)
+        ax.plot(box["fliers"], np.full(len(box["fliers"]), code), ".", color=INK, markersize=4)
+    ax.use_sticky_edges = False
+
+
+def _pairs(
+    values: Floats, names: list[str], codes: Ints, ellipses: bool, ax: "Axes | None"
+) -> tuple["Figure", list["Axes"]]:
+    if len(names) < 2:
+        raise InputError("A plot of pairs needs at least two predictors. For one, use plot='density'.")
+    figure, axes = pair_panels(names, ax)
+    for pair, panel in axes.items():
+        points = values[:, pair]
+        draw_points(panel, points, codes)
+        for code in np.unique(codes).tolist() if ellipses else ():
+            _draw_ellipse(panel, points[(codes == code) & np.isfinite(points).all(axis=1)], code)
+    return figure, list(axes.values())
+
+
+def _draw_ellipse(ax: "Axes", points: Floats, code: int) -> None:
+    if len(points) < 2:
+        return
+    variances, directions = np.linalg.eigh(np.cov(points.T))
+    angles = np.linspace(0, 2 * np.pi, 100)
+    circle = _ELLIPSE_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
+    outline = points.mean(axis=0) + (circle * np.sqrt(np.abs(variances))) @ directions.T
+    ax.plot(*outline.T, color=colour(code), linestyle=line_style(code), linewidth=1.2)

@@ -1,0 +1,171 @@
+"""The tuning profile: a resampled metric against the parameters that varied."""
+
+import math
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import check_choice
+from rstack.core.arrays import Floats
+from rstack.errors import InputError
+from rstack.plots.style import FAINT, INK, colour, key, line_style, marker, panels, side_legend, wrapped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_RING: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 14,
+    "markerfacecolor": "none",
+    "markeredgecolor": INK,
+    "markeredgewidth": 1.5,
+}
+_MOST_TICKS = 6
+_MOST_MARKERS = 30
+
+
+def plot_profile(fit: Any, metric: str | None = None, ax: "Axes | None" = None) -> "Figure":
+    """The parameter with the most values runs along the axis, the next gives lines, and two more give panels.
+
+    Candidates that form no grid, as in a random search, get a panel of points for each parameter.
+    """
+    labels = {parameter.name: parameter.label for parameter in fit.family.parameters}
+    results = fit.results.reset_index(drop=True)
+    table = pd.DataFrame({name: _plottable(results[name]) for name in labels if name in results})
+    counts = {name: count for name in table if (count := table[name].nunique()) > 1}
+    if not counts:
+        raise InputError(
+            f"Nothing was tuned: {fit.family.name} had one candidate, so there is no profile to plot. "
+            "Give several values in tuneGrid, or see fit.results for its score."
+        )
+    metrics = [name for name in results if name not in table]
+    scores = results[check_choice("metric", fit.metric if metric is None else metric, metrics)]
+    names = sorted(counts, key=lambda name: (not _is_numeric(table[name]), -counts[name]))
+    best = np.all([results[name].map(repr) == fit.bestTune[name].map(repr).iloc[0] for name in table], axis=0)
+    profile = _Profile(table[names], scores, best, labels)
+    scattered = len(names) > 4 or 2 * len(table) <= math.prod(counts.values()) > 4
+    figure, axes = profile.points(ax) if scattered else profile.lines(ax)
+    for position, one in enumerate(axes):
+        one.grid(color=FAINT)
+        one.margins(0.07, 0.08)
+        if ax is not None or position % one.get_gridspec().ncols == 0:
+            one.set_ylabel(wrapped(f"{scores.name} (resampled)"))
+    return figure
+
+
+class _Profile:
+    def __init__(self, table: pd.DataFrame, scores: pd.Series, best: Any, labels: dict[str, str]) -> None:
+        self.table, self.scores, self.best, self.labels = table, scores.to_numpy(dtype=float), best, labels
+        self.values = {name: _distinct(table[name]) for name in table}
+
+    def lines(self, ax: "Axes | None") -> tuple["Figure", list["Axes"]]:
+        along, *others = self.table
+        grouped, faceted = others[:1], others[:0:-1]
+        facets, groups = self._combinations(faceted), self._combinations(grouped)
+        columns = len(self.values[faceted[-1]]) if len(faceted) == 2 else None
+        size = (3.5, 3.0) if faceted else (6.8, 4.2)
+        figure, axes = panels(len(facets), columns, size, ax=ax, sharey=True)
+        for one, facet in zip(axes, facets, strict=True):
+            x = self._set_axis(one, along)
+            for position, group in enumerate(groups):
+                rows = np.flatnonzero(self._rows(facet | group))
+                rows = rows[np.argsort(x[rows], kind="stable")]
+                one.plot(
+                    x[rows], self.scores[rows], markevery=1 + len(rows) // _MOST_MARKERS, **_look(position)
+                )
+            self._ring(one, x, self.best & self._rows(facet))
+            titles = [wrapped(f"{self.labels[name]}: {_text(value)}", 36) for name, value in facet.items()]
+            if titles:
+                one.set_title("\n".join(titles), fontsize="medium")
+        texts = [_text(group[name]) for group in groups for name in grouped]
+        keys = [key(**_look(position)) for position in range(len(texts))]
+        title = self.labels[grouped[0]] if grouped else None
+        side_legend(axes, [*keys, key(**_RING)], [*texts, "selected"], title)
+        return figure, axes
+
+    def points(self, ax: "Axes | None") -> tuple["Figure", list["Axes"]]:
+        figure, axes = panels(self.table.shape[1], ax=ax, sharey=True)
+        for one, name in zip(axes, self.table, strict=True):
+            x = self._set_axis(one, name)
+            one.plot(x, self.scores, **_look(0) | {"linestyle": "none"})
+            self._ring(one, x, self.best)
+        side_legend(axes, [key(**_RING)], ["selected"])
+        return figure, axes
+
+    def _combinations(self, names: list[str]) -> list[dict[str, Any]]:
+        return [dict(zip(names, row, strict=True)) for row in product(*(self.values[name] for name in names))]
+
+    def _rows(self, setting: dict[str, Any]) -> Any:
+        return (self.table[list(setting)] == pd.Series(setting, dtype=object)).all(axis=1).to_numpy()
+
+    def _ring(self, ax: "Axes", x: Floats, rows: Any) -> None:
+        if rows.any():
+            ax.plot(x[rows], self.scores[rows], linestyle="none", clip_on=False, label="selected", **_RING)
+
+    def _set_axis(self, ax: "Axes", name: str) -> Floats:
+        """Scale and label the horizontal axis for a parameter. Returns each candidate's place on it."""
+        column, values = self.table[name], self.values[name]
+        ax.set_xlabel(wrapped(self.labels[name], 36))
+        if not _is_numeric(column):
+            ax.set_xticks(range(len(values)), [wrapped(value, 14) for value in values])
+            return np.array([values.index(value) for value in column], dtype=float)
+        _scale_axis(ax, np.array(values, dtype=float))
+        return column.to_numpy(dtype=float)
+
+
+def _scale_axis(ax: "Axes", values: Floats) -> None:
+    """Logs if they spread the values more evenly, with room for a 0; ticks at the values if they fit."""
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    positive, places = values[values > 0], values
+    logs = np.log10(positive)
+    if values[0] >= 0 and len(values) > 2 and np.ptp(logs) > 0.5:
+        gap = max(np.ptp(logs) / 4, 0.3)
+        logs = logs if values[0] else np.append(logs[0] - gap, logs)
+        if _unevenness(logs) < 0.9 * _unevenness(values):
+            places = logs
+            if values[0]:
+                ax.set_xscale("log")
+            else:
+                ax.set_xscale("symlog", linthresh=positive[0], linscale=0.9 * gap)
+    if len(values) <= _MOST_TICKS and np.diff(places).min() > 0.15 * np.ptp(places):
+        ax.set_xticks(values, [_text(value) for value in values])
+        ax.set_xticks([], minor=True)
+    elif places is values:
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=bool((values % 1 == 0).all())))
+    elif np.ptp(places) < 4:
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _text(value)))
+
+
+def _unevenness(places: Floats) -> float:
+    return float(np.square(np.diff(places) / np.ptp(places)).sum())
+
+
+def _look(position: int) -> dict[str, Any]:
+    return {
+        "color": colour(position),
+        "marker": marker(position),
+        "linestyle": line_style(position),
+        "markersize": 5,
+    }
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and bool(np.isfinite(column).all())
+
+
+def _plottable(column: pd.Series) -> pd.Series:
+    """An estimator's parameter may be any object, which is shown as text."""
+    return column if _is_numeric(column) else column.astype(object).map(str)
+
+
+def _distinct(column: pd.Series) -> list[Any]:
+    values = column.unique().tolist()
+    return sorted(values) if _is_numeric(column) else values
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value:.0f}" if 1000 <= value < 1e6 else f"{value:.3g}"
