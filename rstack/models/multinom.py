@@ -28,6 +28,8 @@ class Multinom(NetworkFamily):
     abilities = Ability.CLASSIFICATION | Ability.PROBABILITIES | Ability.WEIGHTS
     parameters = (DECAY,)
 
+    _intercept: bool = True
+
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         return paired({"decay": default_decays(length)})
 
@@ -42,7 +44,8 @@ class Multinom(NetworkFamily):
         outputs, kind = class_outputs(len(task.classes))
         architecture = Architecture(len(task.x.names), 0, outputs, True, kind)
         free = np.ones((outputs, 1 + architecture.inputs), dtype=np.bool_)
-        free[0] = outputs == 1
+        free[:, 0] = self._intercept
+        free[0] &= outputs == 1
         return Start(architecture, np.zeros(free.size), free.ravel())
 
     def importance(self, model: Network, task: Task) -> Importance:

@@ -40,9 +40,12 @@ class Network(Model):
             result[start : start + len(rows)] = by_row[: len(rows)]
         return result
 
-    def posterior(self, x: Features, stream: Stream) -> Floats:
+    def probabilities(self, x: Features) -> Floats:
         outputs = self.outputs(x)
         return outputs if outputs.shape[1] > 1 else np.hstack([1 - outputs, outputs])
+
+    def posterior(self, x: Features, stream: Stream) -> Floats:
+        return self.probabilities(x)
 
     def predict(self, x: Features, stream: Stream) -> Array:
         return self.choose(self.posterior(x, stream), stream) if self.classifies else self.outputs(x)[:, 0]
@@ -69,14 +72,17 @@ class NetworkFamily(Family):
     maxit: int = 100
     abstol: float = 1e-4
     reltol: float = 1e-8
-    trace: bool = False
+    trace: bool | None = None
     MaxNWts: float | None = None
 
     def __post_init__(self) -> None:
         check_whole("maxit", self.maxit, 0, 2**31)
         check_number("abstol", self.abstol)
         check_number("reltol", self.reltol, 0)
-        check_flag("trace", self.trace)
+        if self.trace is not None:
+            check_flag("trace", self.trace)
+        if self.MaxNWts is not None:
+            check_number("MaxNWts", self.MaxNWts)
 
     def start(self, task: Task, candidate: Candidate, stream: Stream) -> Start:
         raise NotImplementedError

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from rstack.core.arguments import check_choice, check_flag, check_number, check_whole
-from rstack.core.arrays import Floats, Ints
+from rstack.core.arrays import Bools, Floats, Ints
 from rstack.core.jit import kernel
 from rstack.core.task import Task
 from rstack.errors import InputError
@@ -92,7 +92,7 @@ class SvmLinear2(SupportVectorFamily):
 
 @dataclass(frozen=True)
 class Svm(SvmLinear2):
-    """Any of the four kernels. `gamma` defaults to one over the number of columns."""
+    """Any of the four kernels. `gamma` defaults to one over the number of columns; `_unscaled` are a factor's."""
 
     name = "svm"
     label = "Support Vector Machine"
@@ -101,6 +101,7 @@ class Svm(SvmLinear2):
     degree: int = 3
     gamma: float | None = None
     coef0: float = 0.0
+    _unscaled: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -109,6 +110,11 @@ class Svm(SvmLinear2):
         check_number("coef0", self.coef0)
         if self.gamma is not None:
             check_number("gamma", self.gamma, 0)
+
+    def scaled_columns(self, task: Task) -> Bools:
+        scaled = super().scaled_columns(task).copy()
+        scaled[list(self._unscaled)] = False
+        return scaled
 
     def kernel_and_cost(self, candidate: Candidate, task: Task) -> tuple[Kernel, float]:
         gamma = 1 / len(task.x.names) if self.gamma is None else float(self.gamma)

@@ -149,7 +149,7 @@ class SupportVectorFamily(Family):
             rule = Classification(order, self.settings.against_all, None, self.as_kernlab)
             layout = problems.Layout.of(np.argsort(order)[task.y], len(order), identities)
             contests = problems.one_against_all if rule.against_all else problems.one_against_one
-            posed = contests(layout, self._weights(task)[order], self._first_sign(task.is_regression))
+            posed = contests(layout, self._weights(task)[order], self.first_sign(task.is_regression))
         return _Posed(scaling, scaling.apply(task.x.values[layout.sources]), layout, posed, rule)
 
     def _weights(self, task: Task) -> Floats:
@@ -157,13 +157,13 @@ class SupportVectorFamily(Family):
             return 1 / task.class_counts
         return np.array([(self.class_weights or {}).get(name, 1.0) for name in task.classes])
 
-    def _first_sign(self, regression: bool) -> float:
+    def first_sign(self, regression: bool) -> float:
         """The solver treats the two signs differently, and kernlab gives a pair's first class -1."""
         return -1.0 if self.as_kernlab and not regression else 1.0
 
     def _trainer(self, posed: _Posed, kernel: Kernel) -> Trainer:
         cache = kernel_cache(posed.x, posed.layout.starts, kernel)
-        sign = self._first_sign(isinstance(posed.rule, Regression))
+        sign = self.first_sign(isinstance(posed.rule, Regression))
         return Trainer(posed.x, kernel, cache, float(self.settings.tolerance), bool(self.shrinking), sign)
 
     def _rules(
