@@ -1,6 +1,6 @@
 """From priors and class densities to posteriors, in logs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from rstack.core.features import Features
 from rstack.core.jit import kernel
 from rstack.errors import FitError, InputError
 from rstack.models.family import GridPredictions, Model
+from rstack.rbase.format import number_text
 from rstack.rbase.stream import Stream
 
 Prior = Sequence[float] | Mapping[Any, float] | Floats | None
@@ -24,29 +25,41 @@ LOG_LARGEST = 709.78
 """Above this, `exp` overflows."""
 
 
-def given_prior(prior: Any, classes: tuple[str, ...], *, must_sum_to_one: bool) -> Floats | None:
-    """A user's prior, from values in level order or by class, as an array in level order."""
+def plain_prior(prior: Any) -> Prior:
+    """A copy of a user's prior: a tuple in level order, or a dict under R's text for the classes."""
     if prior is None:
         return None
-    if hasattr(prior, "items"):
-        by_name = {_class_text(label, classes): value for label, value in prior.items()}
-        if set(by_name) != set(classes):
-            raise InputError(f"prior must name the classes {listing(classes)}, not {listing(by_name)}.")
-        prior = [by_name[name] for name in classes]
-    if not isinstance(prior, list | tuple | np.ndarray) or np.shape(np.array(prior, object)) != (
-        len(classes),
-    ):
-        raise InputError(f"prior must have one value for each of the classes {listing(classes)}.")
-    values = np.array([check_number("Each prior", value, 0) for value in prior])
+    if hasattr(prior, "items") and not _is_unlabelled_series(prior):
+        return {_class_text(label): check_number("Each prior", value, 0) for label, value in prior.items()}
+    if isinstance(prior, str | Set) or not np.iterable(prior):
+        raise InputError(f"prior must be a list in level order, or a dict by class, not {prior!r}.")
+    return tuple(check_number("Each prior", value, 0) for value in prior)
+
+
+def _is_unlabelled_series(prior: Any) -> bool:
+    return hasattr(getattr(prior, "index", None), "step")
+
+
+def _class_text(label: Any) -> str:
+    if isinstance(label, bool | np.bool_):
+        return str(label).upper()
+    return number_text(label) if isinstance(label, float) else str(label)
+
+
+def given_prior(prior: Prior, classes: tuple[str, ...], *, must_sum_to_one: bool) -> Floats | None:
+    """A plain prior as an array in level order."""
+    if prior is None:
+        return None
+    if isinstance(prior, Mapping):
+        if set(prior) != set(classes):
+            raise InputError(f"prior must name the classes {listing(classes)}, not {listing(prior)}.")
+        prior = [prior[name] for name in classes]
+    if len(prior) != len(classes):
+        raise InputError(f"prior has {len(prior)} values. Give one for each of {listing(classes)}.")
+    values = np.array(prior)
     if not values.any() or (must_sum_to_one and round(values.sum(), 5) != 1):
         raise InputError(f"prior must sum to 1, not {values.sum():.7g}.")
     return values if must_sum_to_one else values / values.sum()
-
-
-def _class_text(label: Any, classes: tuple[str, ...]) -> str:
-    if str(label) in classes or isinstance(label, str):
-        return str(label)
-    return f"{label:.15g}" if isinstance(label, float) else str(label).upper()
 
 
 def prior_of(given: Floats | None, present: Ints, counts: Ints) -> Floats:

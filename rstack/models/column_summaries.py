@@ -8,9 +8,6 @@ from rstack.core.arrays import Floats, Ints
 from rstack.core.jit import kernel
 from rstack.core.task import Task
 from rstack.models.class_moments import ROUNDING_NOISE
-from rstack.rbase.statistics import r_sd
-
-EXTENDED_PRECISION_ROWS = 5000
 
 
 class ColumnSummaries:
@@ -59,16 +56,6 @@ class ColumnSummaries:
         for sample in samples:
             sample.sort(axis=1)
         return samples
-
-    @cached_property
-    def deviations_as_in_r(self) -> Floats:
-        """To R's last bit, which moves a density's grid and so decides for values midway between points."""
-        deviations = self.deviations.copy()
-        for group, sample in enumerate(self.samples):
-            if 1 < self.sizes[group] <= EXTENDED_PRECISION_ROWS:
-                complete = (self.counts[group] == self.sizes[group]) & (deviations[group] > 0)
-                deviations[group, complete] = r_sd(sample[complete], axis=1)
-        return deviations
 
 
 @kernel

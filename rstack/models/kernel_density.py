@@ -7,6 +7,7 @@ import numpy as np
 
 from rstack.core.arrays import Floats, Ints
 from rstack.core.jit import kernel, kernel_with
+from rstack.rbase.extended import column_variances
 
 POINTS = 512
 CUT = 3
@@ -15,6 +16,8 @@ PADDING = 4
 """The bins go this many bandwidths further still."""
 KERNEL_REACH = 9.5
 """Bandwidths past which a bin adds nothing that a double can hold."""
+EXACT_ROWS = 20_000
+"""Up to here a deviation has R's last bit, which moves the grid and so decides for a value midway on it."""
 FLOOR = 1e-17
 """As a share of the peak, the size of the noise in R's Fourier transform. No density is put below it."""
 
@@ -46,9 +49,13 @@ def rule_of_thumb(sample: Floats, counts: Ints, deviations: Floats, least: Float
     bandwidths = np.zeros(len(sample))
     for j in range(len(sample)):
         if counts[j]:
-            values = sample[j, : counts[j]]
-            spread = min(deviations[j], (_quantile(values, 0.75) - _quantile(values, 0.25)) / 1.34)
-            spread = max(spread if spread > 0 else deviations[j], least[j])
+            values, deviation = sample[j, : counts[j]], deviations[j]
+            spread = (_quantile(values, 0.75) - _quantile(values, 0.25)) / 1.34
+            if spread == 0 or deviation < spread * (1 + 1e-9):
+                if deviation > 0 and len(values) <= EXACT_ROWS:
+                    deviation = np.sqrt(column_variances(values.reshape(-1, 1))[0])
+                spread = deviation if spread == 0 else min(deviation, spread)
+            spread = max(spread, least[j])
             if spread == 0:
                 spread = abs(values[0]) if values[0] != 0 else 1.0
             bandwidths[j] = 0.9 * spread * float(counts[j]) ** -0.2

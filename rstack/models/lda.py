@@ -10,7 +10,7 @@ from rstack.core.arrays import Floats
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import BayesRule, Prior, given_prior, log_of, prior_of, record
+from rstack.models.bayes_rule import BayesRule, Prior, given_prior, log_of, plain_prior, prior_of, record
 from rstack.models.class_moments import ClassMoments, flagged, inverse_root
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
 from rstack.rbase.stream import Stream
@@ -24,13 +24,16 @@ Sphering = Callable[[ClassMoments, Floats, float], Floats]
 
 @dataclass(frozen=True, eq=False)
 class LdaModel(BayesRule):
-    """`scaling` maps offsets from `centre` to discriminant scores; `within_rank` is below p if collinear."""
+    """`scaling` maps offsets from `centre` to discriminant scores.
+
+    `sphering` makes the pooled covariance the identity; it has fewer than p columns if they are collinear.
+    """
 
     means: Floats
     centre: Floats
     scaling: Floats
     singular_values: Floats
-    within_rank: int
+    sphering: Floats
 
     def scores(self, values: Floats) -> Floats:
         return (values - self.centre) @ self.scaling
@@ -52,6 +55,7 @@ class Lda(Family):
     method: str = "moment"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prior", plain_prior(self.prior))
         check_number("tol", self.tol, 0, 1)
         check_choice("method", self.method, ("moment", "mle"))
 
@@ -90,7 +94,7 @@ class Lda(Family):
             raise FitError("lda finds the same mean in every class. Add a predictor that tells them apart.")
         scaling = sphering @ directions[:rank].T
         return LdaModel(
-            len(classes), moments.present, prior, means, centre, scaling, singular[:rank], sphering.shape[1]
+            len(classes), moments.present, prior, means, centre, scaling, singular[:rank], sphering
         )
 
     def _spread(self, moments: ClassMoments, rows: int) -> Floats:

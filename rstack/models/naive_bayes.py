@@ -20,6 +20,7 @@ from rstack.models.bayes_rule import (
     given_prior,
     log_of,
     normalised,
+    plain_prior,
     prior_of,
     record,
 )
@@ -118,6 +119,7 @@ class NaiveBayes(Family):
     variance_floor: float = 0.0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prior", plain_prior(self.prior))
         check_number("variance_floor", self.variance_floor, 0, 1)
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
@@ -214,7 +216,7 @@ def _densities(summaries: ColumnSummaries, used: Bools, least: Floats, adjust: f
     if adjust == 0:
         raise FitError("adjust must be above 0 for kernel densities.")
     samples, counts = summaries.samples, summaries.counts
-    rules = map(rule_of_thumb, samples, counts, summaries.deviations_as_in_r, least)
+    rules = map(rule_of_thumb, samples, counts, summaries.deviations, least)
     return KernelDensities.of(samples, counts, adjust * np.array(list(rules)) * used)
 
 

@@ -10,7 +10,7 @@ from rstack.core.arrays import Floats
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import Prior, QuadraticRule, given_prior, prior_of, record
+from rstack.models.bayes_rule import Prior, QuadraticRule, given_prior, plain_prior, prior_of, record
 from rstack.models.class_moments import ClassMoments, flagged, inverse_root
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
 from rstack.rbase.stream import Stream
@@ -35,6 +35,7 @@ class Qda(Family):
     method: str = "moment"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prior", plain_prior(self.prior))
         check_choice("method", self.method, ("moment", "mle"))
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:

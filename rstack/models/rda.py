@@ -21,6 +21,7 @@ from rstack.models.bayes_rule import (
     given_prior,
     normal_scores,
     normalised,
+    plain_prior,
     prior_of,
     record,
     squared_distances,
@@ -60,6 +61,10 @@ class Rda(Family):
 
     prior: Prior | int = None
 
+    def __post_init__(self) -> None:
+        equal = isinstance(self.prior, int | float) and self.prior == 1  # klaR's shorthand
+        object.__setattr__(self, "prior", 1 if equal else plain_prior(self.prior))
+
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         steps = np.linspace(0, 1, length).tolist()
         return crossed({"gamma": steps, "lambda": steps})
@@ -71,17 +76,17 @@ class Rda(Family):
         return -candidate["lambda"], candidate["gamma"]
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
-        self._given_prior(task)
+        self.prior_in_order(task)
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> RdaModel:
-        covariances = Covariances(ClassMoments.of(task), self._given_prior(task))
+        covariances = Covariances(ClassMoments.of(task), self.prior_in_order(task))
         return covariances.model(candidate["lambda"], candidate["gamma"])
 
     def predict_grid(
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         moments = ClassMoments.of(split.whole, split.train_rows)
-        covariances = Covariances(moments, self._given_prior(split.whole))
+        covariances = Covariances(moments, self.prior_in_order(split.whole))
         result = GridPredictions.blank(split, len(grid), probabilities)
         for lambda_, positions in _batches(grid):
             gammas = [grid[position]["gamma"] for position in positions]
@@ -95,9 +100,8 @@ class Rda(Family):
                 result.failures.update(dict.fromkeys(positions, str(error)))
         return result
 
-    def _given_prior(self, task: Task) -> Floats | None:
-        equal = isinstance(self.prior, int | float) and self.prior == 1
-        prior = np.ones(len(task.classes)) if equal else self.prior
+    def prior_in_order(self, task: Task) -> Floats | None:
+        prior = np.ones(len(task.classes)) if isinstance(self.prior, int) else self.prior
         return given_prior(prior, task.classes, must_sum_to_one=False)
 
 
