@@ -26,6 +26,10 @@ def warn_difference(message: str) -> None:
     announce([Notice(message, differs_from_r=True)])
 
 
+def differences_so_far() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(notice.message for notice in _gathered.get() or () if notice.differs_from_r))
+
+
 @contextmanager
 def gathering() -> Iterator[list[Notice]]:
     """Hold back the notices of a block. Whoever wants them heard passes them to `announce`."""

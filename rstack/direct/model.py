@@ -1,10 +1,13 @@
 """What the direct functions share: one candidate fitted on all the rows, with no resampling."""
 
+import functools
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypedDict, TypeVar
+from typing import Any, ParamSpec, TypedDict, TypeVar
 
+from rstack.core.arguments import public
 from rstack.core.task import Task
 from rstack.models.family import Ability, Candidate, Family
 from rstack.rbase.random import stream_for
@@ -63,6 +66,24 @@ class DirectModel(FittedModel):
 
 
 View = TypeVar("View", bound=DirectModel)
+P = ParamSpec("P")
+
+_NOT_FOR_R = ("x", "y", "formula", "data", "grouping", "subset", "weights", "seed", "trace", "verbose")
+
+
+def direct_function(function: Callable[P, View]) -> Callable[P, View]:
+    """`public`, for a model function: its result also remembers the call."""
+
+    @functools.wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> View:
+        started = time.perf_counter()
+        given: dict[str, Any] = kwargs
+        arguments = {name: value for name, value in given.items() if name not in _NOT_FOR_R}
+        origin = Origin.at(stream_for(given.get("seed")), arguments, function.__name__)
+        fit = function(*args, **kwargs)
+        return replace(fit, origin=origin.finished(started))
+
+    return public(remembering)
 
 
 def read_direct(family: Family, x: Any, y: Any, inputs: Inputs, as_classes: bool = False) -> TrainingData:
@@ -90,7 +111,7 @@ def fit_read(
     origin = Origin.at(stream, {})
     family.check(learner.readable(data.task), [candidate], len(data.task))
     fitted = learner.fit(data.task, candidate, stream)
-    return view(data, fitted, replace(origin, seconds=time.perf_counter() - started))
+    return view(data, fitted, origin.finished(started))
 
 
 def fit_direct(

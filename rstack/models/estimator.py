@@ -37,10 +37,13 @@ class OutsideEstimator(Family):
     """The estimator sees dummies for factors, and the classes as 0, 1, ... in level order."""
 
     estimator: Any
-    name: str  # type: ignore[misc]
-    label: str  # type: ignore[misc]
-    abilities: Ability  # type: ignore[misc]
-    parameters: tuple[Parameter, ...] = ()  # type: ignore[misc]
+    tuned: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        # What other families declare on their class comes here from the estimator.
+        name = type(self.estimator).__name__
+        parameters = tuple(Parameter(column, column, object) for column in self.tuned)
+        vars(self).update(name=name, label=name, abilities=_abilities(self.estimator), parameters=parameters)
 
     @classmethod
     def of(
@@ -63,9 +66,7 @@ class OutsideEstimator(Family):
                 raise InputError(
                     f"tuneGrid has {column!r}, which {name} does not take.{suggestion(column, known)}"
                 )
-        estimator = clone(estimator).set_params(**arguments)
-        parameters = tuple(Parameter(column, column, object) for column in tuned)
-        return cls(estimator, name, name, _abilities(estimator), parameters)
+        return cls(clone(estimator).set_params(**arguments), tuple(tuned))
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> EstimatorModel:
         from sklearn.base import clone

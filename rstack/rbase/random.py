@@ -45,7 +45,7 @@ def set_seed(seed: int, sample_kind: str | None = None) -> None:
     """
     seed = check_whole("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER)
     kind = check_choice("sample_kind", sample_kind, (None, "Rejection", "Rounding", "default"))
-    _global.state = Stream.seeded(seed, _global.rounding if kind is None else kind == "Rounding").state
+    _global.reseed(seed, None if kind is None else kind == "Rounding")
 
 
 @public

@@ -11,14 +11,15 @@ from rstack.rbase import twister
 class Stream:
     """Kernels draw from `state` with `twister.next_uniform` and `twister.next_index`."""
 
-    __slots__ = ("state",)
+    __slots__ = ("seed", "state")
 
-    def __init__(self, state: Array) -> None:
+    def __init__(self, state: Array, seed: int = 0) -> None:
         self.state = state
+        self.seed = seed
 
     @classmethod
     def seeded(cls, seed: int, rounding: bool = False) -> "Stream":
-        return cls(twister.seeded_state(int(seed), rounding))
+        return cls(twister.seeded_state(int(seed), rounding), int(seed))
 
     @property
     def rounding(self) -> bool:
@@ -29,10 +30,19 @@ class Stream:
         return Stream.seeded(seed, self.rounding)
 
     def copy(self) -> "Stream":
-        return Stream(self.state.copy())
+        return Stream(self.state.copy(), self.seed)
 
-    def reseed(self, seed: int) -> None:
-        self.state = self.spawn(seed).state
+    def reseed(self, seed: int, rounding: bool | None = None) -> None:
+        self.state = twister.seeded_state(seed, self.rounding if rounding is None else rounding)
+        self.seed = seed
+
+    def draws_since_seeding(self) -> int:
+        """How many uniforms lead from the seed to here. Every kind of draw is made of them."""
+        replay, blocks = self.spawn(self.seed), 0
+        while not np.array_equal(replay.state[: twister.WORDS], self.state[: twister.WORDS]):
+            twister.uniforms(replay.state, twister.WORDS)
+            blocks += 1
+        return (blocks - 1) * twister.WORDS + int(self.state[twister.POSITION])
 
     def uniform(self, size: int, low: float = 0.0, high: float = 1.0) -> Floats:
         return low + (high - low) * twister.uniforms(self.state, size)

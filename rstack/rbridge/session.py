@@ -1,7 +1,7 @@
 """An embedded R: values go in as data, and come back as plain Python."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,31 @@ def run(code: str, bindings: Mapping[str, Any] | None = None) -> Any:
     if result.typeof == r.RTYPES.STRSXP:
         raise RError(f"R stopped: {result[0]}")
     return from_r(result[0])
+
+
+_ISOLATED = """
+(function() {{
+  kind <- RNGkind()
+  seed <- get0(".Random.seed", globalenv())
+  on.exit({{
+    do.call(RNGkind, as.list(kind))
+    if (is.null(seed)) rm(".Random.seed", envir = globalenv()) else assign(".Random.seed", seed, globalenv())
+    Sys.setlocale("LC_COLLATE", Sys.getlocale("LC_COLLATE"))
+  }})
+  if (capabilities("ICU")) icuSetCollate(locale = "{locale}")
+  {code}
+}})()"""
+
+
+def run_isolated(code: str, bindings: Mapping[str, Any], english: bool = True) -> Any:
+    """`run` under English or code-point collation, leaving R's own collation and stream as they were."""
+    return run(_ISOLATED.format(code=code, locale="en_US" if english else "ASCII"), bindings)
+
+
+def require(packages: Iterable[str]) -> None:
+    for package in packages:
+        if not run("requireNamespace(package, quietly = TRUE)", {"package": package})[0]:
+            raise RError(f'R lacks the package {package}. In R, run install.packages("{package}").')
 
 
 def to_r(value: Any) -> Any:

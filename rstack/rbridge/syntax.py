@@ -13,6 +13,21 @@ import pandas as pd
 from rstack.errors import InputError
 
 _KEPT_UNDERSCORES = {"lambda_": "lambda", "class_": "class"}
+_RESERVED = {
+    "if",
+    "else",
+    "for",
+    "in",
+    "while",
+    "repeat",
+    "function",
+    "next",
+    "break",
+    "TRUE",
+    "FALSE",
+    "NULL",
+}
+_RESERVED |= {"Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +72,8 @@ def literal(value: Any) -> str:
         return call("rbind", *value).text
     if isinstance(value, list | tuple | range | np.ndarray | pd.Series):
         return call("c" if all(map(np.isscalar, value)) else "list", *value).text
-    raise InputError(f"{value!r} is a Python object that R has no counterpart for.")
+    name = getattr(value, "__name__", type(value).__name__)
+    raise InputError(f"{name} is a Python object, which R cannot run. Use a built-in in its place.")
 
 
 def _number(value: float) -> str:
@@ -68,8 +84,10 @@ def _number(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
+def is_plain_name(name: str) -> bool:
+    """Whether R takes it as a variable's name without quotes."""
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", name)) and name not in _RESERVED
+
+
 def _name(name: str) -> str:
-    reserved = {"if", "else", "for", "in", "while", "repeat", "function", "next", "break"}
-    constants = {"TRUE", "FALSE", "NULL", "NA", "NaN", "Inf"}
-    is_plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", name) and name not in reserved | constants
-    return name if is_plain else literal(name)
+    return name if is_plain_name(name) else literal(name)

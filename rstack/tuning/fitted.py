@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -77,6 +78,9 @@ class FittedModel:
         from rstack.storage.archive import save
 
         save(self, path)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
 
     def __repr__(self) -> str:
         return str(self)

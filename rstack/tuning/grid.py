@@ -38,7 +38,18 @@ def expand_grid(columns: Mapping[str, Any] | None = None, /, **more: Any) -> pd.
     if not isinstance(columns, Mapping | None):
         raise InputError("expand_grid takes named columns: expand_grid(k=[3, 5]), or one dict of them.")
     named = {**(columns or {}), **{name.removesuffix("_"): values for name, values in more.items()}}
-    return pd.DataFrame(_combinations(named))
+    rows = _combinations(named)
+    return frame_of({name: [row[name] for row in rows] for name in named})
+
+
+def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """pandas would turn None, which estimators take as a setting, into NaN."""
+    return pd.DataFrame(
+        {
+            name: pd.Series(values, dtype=object) if any(value is None for value in values) else values
+            for name, values in columns.items()
+        }
+    )
 
 
 def _combinations(columns: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -1,24 +1,46 @@
-"""What a call was given, beyond its data and settings, so that R can repeat it."""
+"""How a fit was called, so that R can repeat the call."""
 
 import copy
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from rstack.core.arrays import Array
+from rstack.core.notices import differences_so_far
 from rstack.rbase.stream import Stream
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """`state` is the stream's when the call began.
+    """`seed` and `state` are the stream's when the call began; `arguments` the keywords that the user set."""
 
-    `arguments` holds the keywords that the user set, under their Python names; `tuneGrid` as a list of rows.
-    """
-
-    state: Array
+    function: str
     arguments: dict[str, Any]
+    seed: int
+    state: Array
     seconds: float = 0.0
+    differences: tuple[str, ...] = ()
 
     @classmethod
-    def at(cls, stream: Stream, arguments: dict[str, Any]) -> "Origin":
-        return cls(stream.state.copy(), copy.deepcopy(arguments))
+    def at(cls, stream: Stream, arguments: Mapping[str, Any], function: str = "train") -> "Origin":
+        kept = {name: _own(value) for name, value in arguments.items() if value is not None}
+        return cls(function, kept, stream.seed, stream.state.copy())
+
+    def finished(self, started: float) -> "Origin":
+        """With the time since `started`, and the differences from R that the call has met."""
+        return replace(self, seconds=time.perf_counter() - started, differences=differences_so_far())
+
+    def stream(self) -> Stream:
+        return Stream(self.state.copy(), self.seed)
+
+
+def _own(value: Any) -> Any:
+    if isinstance(value, pd.Series | pd.Index | pd.Categorical) or (
+        isinstance(value, np.ndarray) and value.dtype.hasobject
+    ):
+        return value.tolist()
+    return copy.deepcopy(value)

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import public
+from rstack.core.display import html_report
 from rstack.errors import InputError
 from rstack.rbase.format import format_number
 from rstack.rbase.tables import Printed
 from rstack.resampling.splitters import IndexSets
 from rstack.tuning.control import TrainControl
 from rstack.tuning.fitted import FittedModel
-from rstack.tuning.grid import in_order
+from rstack.tuning.grid import NO_PARAMETER, frame_of, in_order
 from rstack.tuning.origin import Origin
-from rstack.tuning.report import report
+from rstack.tuning.report import conclusion, report, setting
 from rstack.tuning.search import Tuning
 
 
@@ -83,12 +84,12 @@ class TrainResult(FittedModel):
         table = board.table([] if self.settings.scheme == "none" else self._ascending)
         if self.settings.scheme in ("none", "oob"):
             table = {metric: table.pop(metric) for metric in board.metrics} | table
-        return pd.DataFrame(table)
+        return frame_of(table)
 
     @cached_property
     def bestTune(self) -> pd.DataFrame:
         order = None if self.settings.scheme == "none" else self._parameter_names
-        return pd.DataFrame(self.tuning.board.parameters([self.tuning.best], order))
+        return frame_of(self.tuning.board.parameters([self.tuning.best], order))
 
     @cached_property
     def resample(self) -> pd.DataFrame | None:
@@ -172,6 +173,15 @@ class TrainResult(FittedModel):
     def _ascending(self) -> list[int]:
         grid = self.tuning.board.grid
         return in_order(grid, range(len(grid)), self._parameter_names)
+
+    def _repr_html_(self) -> str:
+        title, _, about = setting(self, self.settings, self.tuning).partition("\n")
+        if self.settings.scheme == "none":
+            return html_report(title, about)
+        table = self.results.drop(columns=list(NO_PARAMETER), errors="ignore")
+        return html_report(
+            title, about, table, conclusion(self, self.settings, self.tuning).replace("\n ", " ")
+        )
 
     def __str__(self) -> str:
         return report(self, self.settings, self.tuning)

@@ -107,6 +107,7 @@ def train(
     grid = None if rows is None else given_grid(family, rows)
     inputs = call_inputs(x, y, form, data)
     by_formula = isinstance(inputs[0], str)
+    asked_na_action = na_action
     if na_action is None:
         na_action = "pass" if learner.takes_missing and not by_formula else "fail"
     training = read_training_data(
@@ -114,11 +115,11 @@ def train(
     )
     stream = stream_for(seed)
     given = {"metric": metric, "maximize": maximize, "tuneGrid": grid, "tuneLength": tuneLength, **arguments}
-    origin = Origin.at(stream, {name: value for name, value in given.items() if value is not None})
+    origin = Origin.at(stream, given | {"na_action": asked_na_action})
     fit = train_on(
         learner, training, control, grid, tuneLength, metric, maximize, stream, check_n_jobs(n_jobs)
     )
-    return replace(fit, origin=replace(origin, seconds=time.perf_counter() - started))
+    return replace(fit, origin=origin.finished(started))
 
 
 _OWN_ARGUMENTS = [name for name in inspect.signature(train).parameters if name != "arguments"]

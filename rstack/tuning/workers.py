@@ -1,6 +1,7 @@
 """Independent jobs on joblib's workers, with the same results for any number of them."""
 
 import functools
+import math
 import os
 import sys
 import time
@@ -62,21 +63,22 @@ def _run(job: Callable[[int], T], count: int, n_jobs: int, brief: bool) -> Itera
     if n_jobs == 1 or count == 1:
         yield from map(job, range(count))
         return
-    numbers, prefer = range(count), "threads"
-    if brief and not _back_end_was_chosen():
+    numbers, in_processes = range(count), _back_end_was_chosen()
+    if brief and not in_processes:
         start = time.perf_counter()
         yield job(0)
         each, numbers = time.perf_counter() - start, numbers[1:]
-        in_python = each < SECONDS_OF_A_JOB_IN_PYTHON
-        if each * count < (SECONDS_WORTH_PROCESSES if in_python else SECONDS_WORTH_THREADS):
+        in_processes = each < SECONDS_OF_A_JOB_IN_PYTHON
+        if each * count < (SECONDS_WORTH_PROCESSES if in_processes else SECONDS_WORTH_THREADS):
             yield from map(job, numbers)
             return
-        prefer = "processes" if in_python else "threads"
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
-    yield from Parallel(n_jobs, prefer=prefer, return_as="generator")(
-        delayed(job)(number) for number in numbers
-    )
+    # One batch for each process sends it the data once, and a cluster can send it again if the process dies.
+    batch = math.ceil(len(numbers) / effective_n_jobs(n_jobs)) if in_processes else 1
+    prefer = "processes" if in_processes else "threads"
+    workers = Parallel(n_jobs, prefer=prefer, batch_size=batch, max_nbytes=None, return_as="generator")
+    yield from workers(delayed(job)(number) for number in numbers)
 
 
 def _back_end_was_chosen() -> bool:

@@ -1,0 +1,1 @@
+"""Timings beside the peers, taken in one run."""

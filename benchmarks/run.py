@@ -1,0 +1,26 @@
+"""`make bench`: every table of docs/performance.md, with rstack and its peers on one thread each."""
+
+import argparse
+import importlib
+import os
+
+SUITES = ("training", "stacking", "helpers", "scale", "doors")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}")
+    parser.add_argument("--seed", type=int, default=1, help="another seed gives other data")
+    parser.add_argument("--methods", nargs="+", help="for the suite training")
+    parser.add_argument(
+        "--sizes", nargs="+", help="for the suite training: 150, 1000, factors, wide, 10000, 100000"
+    )
+    options = parser.parse_args()
+    # Set before numpy and R load their BLAS.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    for suite in options.suites or SUITES:
+        importlib.import_module(f"benchmarks.{suite}").run(options)
+
+
+if __name__ == "__main__":
+    main()

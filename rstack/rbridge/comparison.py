@@ -1,0 +1,199 @@
+"""`compare_with_r`: a fit's call repeated in the user's own R."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import public
+from rstack.core.notices import gathering
+from rstack.direct.model import DirectModel
+from rstack.errors import InputError
+from rstack.models.family import Ability
+from rstack.rbase.collation import sort_key
+from rstack.rbridge import session
+from rstack.rbridge.combiner import compare_combiner, is_stack
+from rstack.rbridge.script import Script, origin_of, script_of
+from rstack.rbridge.syntax import literal
+from rstack.rbridge.verdict import Check, Comparison, items_check, numbers_check
+from rstack.tuning.result import TrainResult
+from rstack.tuning.scoreboard import candidate_text
+
+Fit = TrainResult | DirectModel
+
+# For each function, R's class or value of each row of `new`, and its posteriors.
+_IN_A_LIST = ("predict(fit, new)$class", "predict(fit, new)$posterior")
+_PREDICTIONS = {
+    "train": (
+        "predict(fit, new, na.action = na.pass)",
+        'predict(fit, new, type = "prob", na.action = na.pass)',
+    ),
+    **dict.fromkeys(("lda", "qda", "rda", "NaiveBayes"), _IN_A_LIST),
+    "knn3": ('predict(fit, new, type = "class")', 'predict(fit, new, type = "prob")'),
+    "rpart": ('predict(fit, new, type = if (length(classes)) "class" else "vector")', "predict(fit, new)"),
+    "svm": ("predict(fit, new)", 'attr(predict(fit, new, probability = TRUE), "probabilities")[, classes]'),
+    "multinom": ("predict(fit, new)", 'predict(fit, new, type = "probs")'),
+    "nnet": ('predict(fit, new, type = if (length(classes)) "class" else "raw")', "predict(fit, new)"),
+    "randomForest": ("predict(fit, new)", 'predict(fit, new, type = "prob")'),
+}
+
+_RERUN = """
+{preparation}
+RNGkind("default", "default", "default")
+{seeding}
+seconds <- system.time({fitting})[["elapsed"]]
+new <- {new}
+classes <- {classes}
+set.seed(1)
+predicted <- as.vector({predicted})
+posterior <- if ({probabilities}) as.matrix({posterior})
+list(
+  seconds = seconds,
+  predicted = if (length(classes)) match(predicted, classes) - 1 else predicted,
+  posterior = if (identical(ncol(posterior), 1L)) cbind(1 - posterior, posterior) else posterior,
+  tuning = if (inherits(fit, "train")) list(folds = unname(fit$control$index), results = fit$results, best = fit$bestTune)
+)"""
+
+_LOOSE = (
+    "stops its solver loosely, at a point that depends on rounding; differences up to about 1% are expected."
+)
+_KNOWN = {
+    **dict.fromkeys(("svmRadial", "svmLinear", "svmPoly"), f"kernlab {_LOOSE}"),
+    "glmnet": f"glmnet {_LOOSE}",
+    "nnet": "nnet magnifies the last bit of exp(), so R itself differs between platforms.",
+}
+
+
+@public
+def compare_with_r(fit: Any) -> Comparison:
+    """Repeat a fit's call in R, from the same state of the stream, and set the two side by side.
+
+    It needs R with caret, and rpy2. Predictions and posteriors are compared on the training rows.
+    Neither side's random stream moves.
+
+    Parameters
+    ----------
+    fit
+        A result of `train`, a direct model, or a stack. Of a stack the combiner is checked, on the same
+        posteriors.
+
+    Returns
+    -------
+    Comparison
+        It prints as a table with a verdict, and has `.same`, `.verdict`, `.table`, `.ours` and `.theirs`.
+    """
+    if is_stack(fit):
+        return compare_combiner(fit)
+    origin, script = origin_of(fit), script_of(fit)
+    if not len(fit.data.task):
+        raise InputError("This fit kept no training rows for R to use. Train it with returnData=True.")
+    session.require([script.package])
+    if isinstance(fit, TrainResult):
+        session.require(
+            session.run("caret::getModelInfo(method, regex = FALSE)[[1]]$library", {"method": fit.method})
+            or []
+        )
+    ours = _our_side(fit)
+    found = session.run_isolated(
+        _rerun(fit, script, "posteriors" in ours), _bindings(fit), _sorts_in_english()
+    )
+    theirs = _their_side(fit, found)
+    checks = tuple(_checks(fit, ours, theirs))
+    causes = () if all(check.same for check in checks) else _causes(fit)
+    title = f"{fit.family.label}: rstack beside {script.package}"
+    return Comparison(title, checks, ours, theirs, (origin.seconds, found["seconds"][0]), causes)
+
+
+def _sorts_in_english() -> bool:
+    return sort_key("a") < sort_key("B")
+
+
+def _has_posteriors(fit: Fit) -> bool:
+    if fit.data.task.is_regression or Ability.PROBABILITIES not in fit.family.abilities:
+        return False
+    if isinstance(fit, TrainResult):
+        return fit.settings.classProbs or not fit.method.startswith("svm")
+    origin = origin_of(fit)
+    return origin.function != "svm" or bool(origin.arguments.get("probability"))
+
+
+def _our_side(fit: Fit) -> dict[str, Any]:
+    task, stream = fit.data.task, origin_of(fit).stream().spawn(1)
+    side: dict[str, Any] = {}
+    if isinstance(fit, TrainResult):
+        folds = [np.asarray(rows).tolist() for rows in (fit.control.index or {}).values()]
+        side = {"folds": folds, "results": fit.results, "bestTune": fit.bestTune}
+    with gathering():
+        side["predictions"] = fit.data.outcome_values(fit.fitted.predict(task.x, stream, task.is_regression))
+        if _has_posteriors(fit):
+            side["posteriors"] = fit.fitted.posterior(task.x, stream, len(task.classes))
+    return side
+
+
+def _bindings(fit: Fit) -> dict[str, Any]:
+    data = fit.data
+    if data.blueprint.formula is not None:
+        # R wants the columns that a formula removes to exist.
+        return {"data": data.frame.assign(**dict.fromkeys(data.blueprint.removed, 0.0))}
+    return {"x": data.frame, "y": data.outcome_values(data.task.y)}
+
+
+def _rerun(fit: Fit, script: Script, probabilities: bool) -> str:
+    predicted, posterior = _PREDICTIONS[origin_of(fit).function]
+    return f"library({script.package})" + _RERUN.format(
+        preparation="\n".join(script.preparation),
+        seeding="\n".join(script.seeding),
+        fitting=script.fitting,
+        new="x" if fit.data.blueprint.formula is None else "data",
+        classes=literal(script.classes),
+        predicted=predicted,
+        posterior=posterior,
+        probabilities=literal(probabilities),
+    )
+
+
+def _their_side(fit: Fit, found: dict[str, Any]) -> dict[str, Any]:
+    side: dict[str, Any] = {}
+    if tuning := found["tuning"]:
+        side["folds"] = [[int(row) - 1 for row in rows] for rows in tuning["folds"] or []]
+        side |= {"results": pd.DataFrame(tuning["results"]), "bestTune": pd.DataFrame(tuning["best"])}
+    predicted = np.array(found["predicted"], dtype=np.float64)
+    if not fit.data.task.is_regression:
+        predicted = np.nan_to_num(predicted, nan=-1).astype(np.int64)
+    side["predictions"] = fit.data.outcome_values(predicted)
+    if found["posterior"] is not None:
+        side["posteriors"] = np.array(found["posterior"], dtype=np.float64)
+    return side
+
+
+def _checks(fit: Fit, ours: dict[str, Any], theirs: dict[str, Any]) -> Iterator[Check]:
+    if isinstance(fit, TrainResult):
+        sides = (ours, theirs)
+        yield items_check("folds", ours["folds"], theirs["folds"], "resamples")
+        yield numbers_check("results", *(_numbers(side["results"], fit.results) for side in sides))
+        winners = [", ".join(candidate_text(side["bestTune"].to_dict("records")[0], 4)) for side in sides]
+        yield numbers_check(
+            "bestTune", *(_numbers(side["bestTune"], fit.bestTune) for side in sides), texts=winners
+        )
+    if fit.data.task.is_regression:
+        yield numbers_check("predictions", ours["predictions"], theirs["predictions"])
+    else:
+        yield items_check("predictions", ours["predictions"].codes, theirs["predictions"].codes, "rows")
+    if "posteriors" in ours:
+        yield numbers_check("posteriors", ours["posteriors"], theirs["posteriors"])
+
+
+def _numbers(table: pd.DataFrame, like: pd.DataFrame) -> pd.DataFrame:
+    return table.reindex(columns=like.select_dtypes(["number", "bool"]).columns)
+
+
+def _causes(fit: Fit) -> tuple[str, ...]:
+    known = [_KNOWN[fit.family.name]] if fit.family.name in _KNOWN else []
+    with gathering() as notices:
+        fit.fitted.predict(fit.data.task.x, origin_of(fit).stream(), fit.data.task.is_regression)
+    deliberate = [
+        *origin_of(fit).differences,
+        *(notice.message for notice in notices if notice.differs_from_r),
+    ]
+    return (*(f"On purpose: {message}" for message in dict.fromkeys(deliberate)), *known)

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+import rstack as rs
+
+
+def test_R4_a_class_left_out_of_the_test_part_is_named():
+    with pytest.warns(rs.RStackWarning, match="'b'"):
+        rs.createDataPartition(["a"] * 20 + ["b"] * 2, p=0.75)
+
+
+@pytest.mark.parametrize("y", [list("aabbbcc"), [1.5] * 7, np.arange(7), [True, False] * 3 + [True]])
+@pytest.mark.parametrize("k", [2, 3, 7, 50])
+def test_folds_hold_out_each_row_once(y, k):
+    folds = rs.createFolds(y, k)
+    assert sorted(np.concatenate(list(folds.values()))) == list(range(7))
+    assert folds[0] is folds["Fold1"]
+
+
+def test_groups_are_never_split():
+    groups = np.arange(60) % 12
+    for rows in rs.groupKFold(groups, 4).values():
+        assert not set(groups[rows]) & set(groups[-rows])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: rs.createFolds(["a", None, "b"]), "1 missing"),
+        (lambda: rs.createDataPartition([1, 2, 3], p=80), "p must"),
+        (lambda: rs.groupKFold(["a", "b"], 3), "k must"),
+        (lambda: rs.createTimeSlices(range(5), 5), "5 rows"),
+        (lambda: rs.createResample(range(1000), 10**9), "limit"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(rs.RStackError, match=message):
+        call()

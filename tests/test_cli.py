@@ -1,0 +1,67 @@
+import csv
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import rstack as rs
+from rstack.cli import main
+
+
+@pytest.fixture
+def folder(iris, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    iris.to_csv("iris.csv", index=False)
+    return tmp_path
+
+
+def test_train_prints_the_report_and_saves_a_model_that_predicts_in_a_new_process(folder, iris, capsys):
+    assert (
+        main(["train", "iris.csv", "Species ~ .", "--method", "knn", "--grid", "k=2,4", "--save", "m"]) == 0
+    )
+    fit = rs.train("Species ~ .", iris, "knn", tuneGrid={"k": [2, 4]}, seed=1)
+    assert capsys.readouterr().out == f"{fit}\n"
+    done = subprocess.run(
+        [sys.executable, "-m", "rstack", "predict", "m", "iris.csv"], capture_output=True, check=True
+    )
+    assert pd.read_csv(io.BytesIO(done.stdout))["Species"].tolist() == fit.predict(iris, seed=1).tolist()
+
+
+def test_stack_and_compare(folder, capsys):
+    assert main(["stack", "iris.csv", "Species ~ .", "--methods", "lda,knn", "--save", "m"]) == 0
+    assert main(["predict", "m", "iris.csv", "--type", "prob", "-o", "p.csv"]) == 0
+    assert pd.read_csv("p.csv").sum(axis=1).round(9).tolist() == [1] * 150
+    assert main(["compare", "iris.csv", "Species ~ .", "--methods", "lda,knn"]) == 0
+    assert "ridge" in capsys.readouterr().out
+
+
+def test_labels_stay_text_and_every_row_has_a_line(folder, iris, capsys):
+    data = iris.assign(Species=iris["Species"].cat.rename_categories(["=1+1", "@x", "a,b"]))
+    rs.lda("Species ~ .", data).save("m")
+    data.iloc[[0, 1, 50, 100]].assign(**{"Petal.Width": [0.2, None, 1.4, 2.5]}).to_csv("new.csv", index=False)
+    main(["predict", "m", "new.csv"])
+    assert list(csv.reader(io.StringIO(capsys.readouterr().out)))[1:] == [["'=1+1"], ["NA"], ["'@x"], ["a,b"]]
+    main(["predict", "m", "new.csv", "--type", "prob"])
+    assert capsys.readouterr().out.startswith("'=1+1,'@x,")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "absent.csv", "y ~ .", "--save", "old"], "absent.csv"),
+        (["train", "iris.csv", "Specie ~ .", "--save", "old"], "Specie"),
+        (["train", "iris.csv", "Species ~ (", "--save", "old"], "ormula"),
+        (["train", "iris.csv", "Species ~ .", "--save", "iris.csv"], "overwritten"),
+        (["train", "iris.csv", "Species ~ .", "--save", "no/such"], "folder"),
+        (["predict", "iris.csv", "iris.csv", "-o", "old"], "not a whole rstack model"),
+    ],
+)
+def test_bad_input_gives_one_line_and_overwrites_nothing(folder, capsys, arguments, message):
+    (folder / "old").write_text("precious")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main(arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before

@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import rstack as rs
+from r_reference.datasets import load
+from rstack.estimators import Classifier, Regressor, StackClassifier
+
+TWO = rs.trainControl("cv", 2)
+ADAPTERS = [
+    Classifier(trControl=TWO, arguments={"ntree": 20}),
+    Classifier("lda"),
+    Classifier("knn", trControl=TWO),
+    Classifier("rpart", trControl=TWO),
+    Regressor("lm"),
+    Regressor(trControl=TWO, arguments={"ntree": 20}),
+    StackClassifier(["lda", "knn", "nb"]),
+]
+
+pytestmark = pytest.mark.filterwarnings("ignore::rstack.errors.RStackWarning")
+
+
+@pytest.mark.parametrize("adapter", ADAPTERS, ids=lambda adapter: getattr(adapter, "method", "stack"))
+def test_scikit_learns_own_checks(adapter):
+    outcomes = check_estimator(adapter, on_fail=None, on_skip=None)
+    assert not {each["check_name"]: each["exception"] for each in outcomes if each["status"] == "failed"}
+
+
+def test_pipelines_and_cross_validation_leave_the_global_stream_alone(iris):
+    rs.set_seed(42)
+    pipeline = clone(make_pipeline(StandardScaler(), Classifier("knn")))
+    assert cross_val_score(pipeline, iris.iloc[:, :4], iris["Species"]).mean() > 0.9
+    assert rs.runif(1).round(8) == 0.91480604
+
+
+def test_frames_keep_their_factors_whether_pandas_or_polars():
+    data = load("mixed2").drop(columns="grade")
+    x = data.drop(columns="y")
+    as_polars = pl.DataFrame({name: column.tolist() for name, column in x.items()})
+    fits = [Classifier("rpart").fit(frame, data["y"]) for frame in (x, as_polars)]
+    np.testing.assert_array_equal(fits[0].predict_proba(x), fits[1].predict_proba(as_polars))
+    assert fits[0].fit_.coefnames == list(x.columns)
+    pd.testing.assert_frame_equal(fits[0].fit_.results, fits[1].fit_.results)
