@@ -1,0 +1,108 @@
+"""The type of a column of text cells: logical, whole numbers, numbers or text, tried in R's order."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rstack.errors import InputError
+from rstack.reading.header import Header
+
+_TRUE = ["TRUE", "T", "True", "true"]
+_FALSE = ["FALSE", "F", "False", "false"]
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
+# By decimal mark: what may stand between groups of thousands, and a whole cell that is a number.
+_GROUPERS = {".": "[, '\u00a0\u202f]", ",": "[. '\u00a0\u202f]"}
+_NUMBERS = {
+    mark: re.compile(
+        rf"^[-+]?(([1-9][0-9]{{0,2}}({grouper}[0-9]{{3}})+|[0-9]+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
+        r"([eE][-+]?[0-9]+)?$|^[-+]?[Ii]nf$|^NaN$|^nan$"
+    )
+    for mark, grouper in _GROUPERS.items()
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a file writes numbers and missing values. `samples` are each column's first present cells."""
+
+    dec: str
+    absent: list[str]
+    samples: list[list[str]]
+
+    @classmethod
+    def of(
+        cls,
+        header: Header,
+        separator: str | None,
+        dec: str | None = None,
+        na_strings: Sequence[str] = ("NA",),
+    ) -> "Notation":
+        absent = ["", *na_strings]
+        samples = [[cell for cell in column if cell not in absent] for column in header.first_cells]
+        return cls(dec or _decimal_mark(zip(header.names, samples, strict=True), separator), absent, samples)
+
+    def likely_types(self) -> list[pa.DataType]:
+        return [
+            pa.string()
+            if not (sample and _all_numbers(sample, self.dec))
+            else (pa.int64() if all(map(_WHOLE.fullmatch, sample)) else pa.float64())
+            for sample in self.samples
+        ]
+
+    def typed(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        if cells.type != pa.string():
+            return cells
+        present = self._present(cells)
+        if present.null_count == len(present):
+            return present.cast(pa.float64())
+        first = next(cell.as_py() for cell in present if cell.is_valid)
+        if first in _TRUE + _FALSE and pc.all(pc.is_in(present, pa.array([*_TRUE, *_FALSE, None]))).as_py():
+            return pc.if_else(present.is_null(), None, pc.is_in(present, pa.array(_TRUE)))
+        number = _NUMBERS[self.dec]
+        if number.match(first) and pc.all(pc.match_substring_regex(present, number.pattern)).as_py():
+            return self._numbers(present)
+        return present
+
+    def _present(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        trimmed = pc.utf8_trim_whitespace(cells)
+        absent = pc.is_in(trimmed, pa.array(self.absent))
+        return pc.if_else(absent, None, trimmed) if pc.any(absent).as_py() else trimmed
+
+    def _numbers(self, present: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Arrow rounds each double correctly, which pandas by default does not."""
+        plain = pc.replace_substring(
+            pc.replace_substring_regex(present, _GROUPERS[self.dec], ""), self.dec, "."
+        )
+        with suppress(pa.ArrowInvalid):
+            return plain.cast(pa.int64())
+        return plain.cast(pa.float64())
+
+
+def _all_numbers(texts: Sequence[str], dec: str) -> bool:
+    return all(map(_NUMBERS[dec].match, texts))
+
+
+def _decimal_mark(samples: Iterable[tuple[str, list[str]]], separator: str | None) -> str:
+    """The mark that the first rows call for. "1,5" must have a decimal comma, but "1,500" may not."""
+    usual, unusual = (",", ".") if separator == ";" else (".", ",")
+    certain, possible = [], []
+    for name, sample in samples:
+        as_usual, as_unusual = _all_numbers(sample, usual), _all_numbers(sample, unusual)
+        if as_usual and not as_unusual:
+            return usual
+        if as_unusual and (marked := [(name, cell) for cell in sample if unusual in cell]):
+            (possible if as_usual else certain).append(marked[0])
+    # Between commas or in a workbook, "1,5" may as well be a list of two answers.
+    if certain and separator not in (",", None):
+        return unusual
+    if doubts := certain + possible:
+        name, cell = doubts[0]
+        raise InputError(
+            f"column {name!r} has {cell!r}, whose {unusual!r} may or may not be a decimal mark. "
+            f"Pass dec={unusual!r} if it is, and dec={usual!r} if not."
+        )
+    return usual

@@ -1,0 +1,68 @@
+"""Named columns of text cells as a data frame: blanks dropped, row names set aside, types found."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rstack.core.arguments import listing
+from rstack.core.arrays import Array
+from rstack.core.notices import warn
+from rstack.reading.cells import Notation
+
+
+def frame_from_cells(
+    names: Sequence[str], cells: Sequence[pa.ChunkedArray], notation: Notation
+) -> pd.DataFrame:
+    """A nameless first column holds row names. Any other is dropped if blank, and otherwise given a name."""
+    if pc.any(blank := blank_rows(cells)).as_py():
+        cells = [column.filter(pc.invert(blank)) for column in cells]
+    columns = [
+        (name, notation.typed(column))
+        for name, column in zip(names, cells, strict=True)
+        if name or not pc.all(_is_blank(column)).as_py()
+    ]
+    row_names = columns.pop(0)[1] if len(columns) > 1 and not columns[0][0] else None
+    titles = _distinct([name or f"V{number}" for number, (name, _) in enumerate(columns, start=1)])
+    table = pa.table([column for _, column in columns], titles)
+    frame = table.to_pandas()
+    for title, (_, column) in zip(titles, columns, strict=True):
+        if column.type == pa.bool_() and column.null_count:
+            frame[title] = frame[title].astype("boolean")
+    return frame if row_names is None else with_row_names(frame, row_names.to_numpy())
+
+
+def with_row_names(frame: pd.DataFrame, row_names: Array) -> pd.DataFrame:
+    """R's 1, 2, 3, ... say nothing, and become pandas' own 0, 1, 2, ..."""
+    if row_names.dtype.kind in "iu" and np.array_equal(row_names, np.arange(1, len(frame) + 1)):
+        return frame
+    return frame.set_axis(row_names, axis="index")
+
+
+def _is_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.equal(pc.utf8_trim_whitespace(column), "") if column.type == pa.string() else column.is_null()
+
+
+def blank_rows(cells: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    blank = _is_blank(cells[0])
+    for column in cells[1:]:
+        if not pc.any(blank).as_py():
+            break
+        blank = pc.and_(blank, _is_blank(column))
+    return blank
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """As R's `make.unique`: a, a.1, a.2."""
+    taken, result = set(names), dict[str, str]()
+    for name in names:
+        unique, count = name, 0
+        while unique in result or (count and unique in taken):
+            count += 1
+            unique = f"{name}.{count}"
+        result[unique] = name
+    if renamed := [unique for unique, name in result.items() if unique != name]:
+        warn(f"Some columns share a name, so the later ones are called {listing(renamed)}.")
+    return list(result)

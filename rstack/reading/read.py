@@ -1,0 +1,119 @@
+"""`read_data`: a file that R or a spreadsheet wrote, as a data frame."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rstack.core.arguments import check_choice, check_flag, check_whole, listing, public
+from rstack.errors import InputError
+from rstack.reading.delimited import read_delimited
+from rstack.reading.r_files import read_r_file
+from rstack.reading.workbook import read_workbook
+
+_GRID_OPTIONS = ("dec", "skip", "header", "na_strings")
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"it is not a whole Parquet file ({error}).") from None
+
+
+_TEXT = (read_delimited, ("sep", "encoding", *_GRID_OPTIONS))
+_READERS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (read_workbook, ("sheet", *_GRID_OPTIONS))),
+    **dict.fromkeys((".parquet", ".pq"), (_read_parquet, ())),
+    **dict.fromkeys((".rdata", ".rda"), (read_r_file, ("name", "encoding"))),
+    ".rds": (read_r_file, ("encoding",)),
+}
+
+
+@public
+def read_data(
+    path: str | os.PathLike[str],
+    *,
+    sep: str | None = None,
+    dec: str | None = None,
+    encoding: str | None = None,
+    skip: int | None = None,
+    header: bool | None = None,
+    na_strings: str | list[str] | None = None,
+    sheet: str | int | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """Read a table from delimited text, a workbook, Parquet, `.rds` or `.RData`, with no R installed.
+
+    The form of the file is found from its ending and its contents. The options settle what a file
+    leaves open; one that does not apply to the file is refused.
+
+    Parameters
+    ----------
+    path : str or path
+        Any ending but those of a workbook, Parquet or R is read as text, which may be compressed.
+    sep : str, optional
+        The character between fields.
+    dec : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        Needed for text that is neither Unicode nor Windows-1252.
+    skip : int, optional
+        The number of lines above the header.
+    header : bool, optional
+        Whether the table starts with names. Without them, columns are called V1, V2, ...
+    na_strings : str or list of str, optional
+        What marks a missing value, in place of "NA". An empty cell is always missing.
+    sheet : str or int, optional
+        A sheet's name or 0-based position, if more than one has data.
+    name : str, optional
+        An object's name, if an `.RData` file holds more than one table.
+
+    Returns
+    -------
+    pandas.DataFrame
+        R's row names, unless they only count the rows, are its index.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import rstack as rs
+    >>> path = pathlib.Path(tempfile.mkdtemp()) / "plants.csv"
+    >>> _ = path.write_text('"";"height";"kind"\\n"1";1,5;"fern"\\n"2";NA;"moss"\\n')
+    >>> rs.read_data(path)
+       height  kind
+    0     1.5  fern
+    1     NaN  moss
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be the name of a file, not {type(path).__name__}.")
+    file = Path(path).expanduser()
+    options = {
+        "sep": sep,
+        "dec": None if dec is None else check_choice("dec", dec, (".", ",")),
+        "encoding": encoding,
+        "skip": None if skip is None else check_whole("skip", skip, 0),
+        "header": None if header is None else check_flag("header", header),
+        "na_strings": None if na_strings is None else _texts(na_strings),
+        "sheet": sheet,
+        "name": name,
+    }
+    given = {option: value for option, value in options.items() if value is not None}
+    reader, applicable = _READERS.get(file.suffix.lower(), _TEXT)
+    try:
+        if surplus := [option for option in given if option not in applicable]:
+            raise InputError(f"{listing(surplus)} does not apply to this kind of file. Leave it out.")
+        if not file.exists():
+            raise InputError("there is no such file.")
+        return reader(file, **given)
+    except (InputError, OSError) as error:
+        raise InputError(f"Cannot read {file}: {error}") from None
+
+
+def _texts(marks: Any) -> tuple[str, ...]:
+    marks = [marks] if isinstance(marks, str) else marks
+    if not (isinstance(marks, list | tuple) and all(isinstance(mark, str) for mark in marks)):
+        raise InputError(f"na_strings must be text or a list of texts, not {marks!r}.")
+    return tuple(marks)
