@@ -1,6 +1,7 @@
 """A network's shape, and the arrays that compiled code works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class Architecture:
     def size(self) -> int:
         return self.hidden * (1 + self.inputs) + self.outputs * (1 + self.hidden + self.skip * self.inputs)
 
+    @cached_property
     def places(self) -> Ints:
         """Where each of R's weights lies in the flattened `Net.weights`.
 
@@ -46,7 +48,9 @@ class Architecture:
         starts = (first_hidden + padded(self.hidden)) * np.arange(self.hidden + self.outputs)[:, None]
         inputs = range(1, 1 + self.inputs)
         into_output = [0, *range(first_hidden, first_hidden + self.hidden), *(inputs if self.skip else ())]
-        return np.append(starts[: self.hidden] + [0, *inputs], starts[self.hidden :] + into_output)
+        return np.append(
+            starts[: self.hidden] + np.arange(1 + self.inputs), starts[self.hidden :] + into_output
+        )
 
 
 class Net(NamedTuple):
@@ -74,14 +78,14 @@ class Sample(NamedTuple):
 def blocked(values: Floats) -> Floats:
     """Even blocks that are small enough to stay in the processor's cache."""
     blocks = max(-(-len(values) // _BLOCK_ROWS), 1)
-    return striped(values, padded(max(-(-len(values) // blocks), 1), STRIPE))
+    return striped(np.require(values, np.float64, "CW"), padded(max(-(-len(values) // blocks), 1), STRIPE))
 
 
 def net_on(inputs: Floats, architecture: Architecture, weights: Floats) -> Net:
     """`inputs` are blocked, and `weights` in R's order."""
     units, (blocks, _, height) = architecture.hidden + architecture.outputs, inputs.shape
     table = np.zeros((units, padded(1 + architecture.inputs) + padded(architecture.hidden)))
-    table.put(architecture.places(), weights)
+    table.put(architecture.places, weights)
     return Net(
         OUTPUTS.index(architecture.output),
         architecture.hidden,

@@ -115,7 +115,7 @@ class NetworkFamily(Family):
     ) -> Network:
         architecture, weights, free = self.start(task, candidate, stream)
         stopping = Stopping(int(self.maxit), float(self.abstol), float(self.reltol))
-        net, places = net_on(inputs, architecture, weights), architecture.places()[free]
+        net, places = net_on(inputs, architecture, weights), architecture.places[free]
         weights[free], value, converged = minimise(net, sample, places, float(candidate["decay"]), stopping)
         return Network(architecture, weights, value, converged, not task.is_regression)
 

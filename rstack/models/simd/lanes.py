@@ -62,6 +62,11 @@ _define(operator.ge, _Vector, _FLAGS, lambda builder, a, b: builder.fcmp_ordered
 _define(operator.getitem, types.Integer, types.float64, ir.IRBuilder.extract_element)
 
 
+def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation that is emitted in place. Callers leave out its first argument."""
+    return intrinsic(definition)
+
+
 def padded(size: int, multiple: int = WIDTH) -> int:
     return -(-size // multiple) * multiple
 
@@ -72,7 +77,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> 
     return builder.bitcast(first, stored.as_pointer()), stored
 
 
-@intrinsic
+@_primitive
 def load(typing: Any, array: Any, offset: Any) -> Any:
     """Four neighbours of a float64 or float32 array."""
 
@@ -84,7 +89,7 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
     return _NUMBERS(array, types.intp), emit
 
 
-@intrinsic
+@_primitive
 def store(typing: Any, array: Any, offset: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, operands: Any) -> None:
         address, stored = _address(context, builder, array, *operands[:2])
@@ -94,7 +99,7 @@ def store(typing: Any, array: Any, offset: Any, values: Any) -> Any:
     return types.void(array, types.intp, values), emit
 
 
-@intrinsic
+@_primitive
 def lanes_of(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         vector = ir.Constant(_DOUBLES, ir.Undefined)
@@ -105,7 +110,7 @@ def lanes_of(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     return _NUMBERS(*[types.float64] * WIDTH), emit
 
 
-@intrinsic
+@_primitive
 def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     return _NUMBERS(_FLAGS, _NUMBERS, _NUMBERS), lambda context, builder, _, operands: builder.select(
         *operands

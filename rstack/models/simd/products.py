@@ -3,7 +3,8 @@
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.models.simd.lanes import WIDTH, bare_kernel, inlined_kernel, load, padded, spread, store
+from rstack.core.jit import kernel
+from rstack.models.simd.lanes import WIDTH, bare_kernel, inlined_kernel, load, spread, store
 
 STRIPE = 4 * WIDTH
 
@@ -58,8 +59,13 @@ def _locate(cell: int, groups: int) -> tuple[int, int]:
     return cell // groups, cell % groups * WIDTH
 
 
+@kernel
 def striped(values: Floats, height: int) -> Floats:
     """The rows in blocks of `height`, padded with zeros and each transposed: blocks × columns × height."""
-    rows = np.zeros((padded(len(values), height), values.shape[1]))
-    rows[: len(values)] = values
-    return rows.reshape(len(rows) // height, height, values.shape[1]).transpose(0, 2, 1).copy()
+    blocks = np.empty((-(-len(values) // height), values.shape[1], height))
+    for block in range(len(blocks)):
+        rows = values[block * height :]
+        for column in range(values.shape[1]):
+            for row in range(height):
+                blocks[block, column, row] = rows[row, column] if row < len(rows) else 0.0
+    return blocks

@@ -10,16 +10,19 @@ import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats, Ints
 from rstack.errors import FitError
-from rstack.models.simd.lanes import WIDTH, bare_kernel, load, padded, spread, store
+from rstack.models.simd.lanes import bare_kernel, padded
+from rstack.models.simd.products import STRIPE, add_combination, striped
 from rstack.models.svm.kernels import Kernel, Shape, apply_kernel
 
 CACHE_BYTES = 256 * 2**20
-_PANEL = 4 * WIDTH
+_WIDE = 4  # rows for each column, at most
+_LARGEST = float(np.finfo(np.float32).max)
 _SQUARES, DIAGONAL, _PRODUCTS, _SCRATCH = range(4)
 
 
 class KernelCache(NamedTuple):
     shape: Shape
+    rows: Floats
     panels: Floats
     """The rows, transposed sixteen at a time, so that a column's sums stream through memory."""
     by_row: Floats
@@ -33,13 +36,12 @@ class KernelCache(NamedTuple):
 
 
 def kernel_cache(x: Floats, starts: Ints, kernel: Kernel) -> KernelCache:
-    width = padded(len(x), _PANEL)
-    rows = np.zeros((width, x.shape[1]))
-    rows[: len(x)] = x
+    width = padded(len(x), STRIPE)
     slots = min(len(x), max(CACHE_BYTES // (4 * width), 1))
     cache = KernelCache(
         kernel.shape,
-        rows.reshape(-1, _PANEL, x.shape[1]).transpose(0, 2, 1).copy(),
+        x,
+        striped(x, STRIPE),
         np.zeros((4, width)),
         starts,
         np.empty((slots, width), dtype=np.float32),
@@ -48,24 +50,43 @@ def kernel_cache(x: Floats, starts: Ints, kernel: Kernel) -> KernelCache:
         np.zeros((slots, len(starts)), dtype=np.bool_),
     )
     _measure_rows(cache)
-    if not np.abs(cache.by_row[DIAGONAL]).max() < np.finfo(np.float32).max:
+    if not np.abs(cache.by_row[DIAGONAL]).max() < _LARGEST:
         raise FitError(
             f"The {kernel.name} kernel overflows on these predictors. Scale them, or lower the degree."
         )
+    if slots == len(x) <= _WIDE * x.shape[1]:
+        _fill(cache)
     return cache
+
+
+def _fill(cache: KernelCache) -> None:
+    """Most rows of wide data end as support vectors, so compute all the columns at once, by symmetry."""
+    for first in range(0, len(cache.slot_of), STRIPE):
+        _fill_panel(cache, first, min(first + STRIPE, len(cache.slot_of)))
+    cache.slot_of[:] = cache.row_in[:-1] = np.arange(len(cache.slot_of))
+    cache.filled[:] = True
+
+
+@bare_kernel
+def _fill_panel(cache: KernelCache, first: int, stop: int) -> None:
+    for row in range(stop):
+        _compute(cache, row, first, stop, cache.columns[row])
+        for other in range(first, stop):
+            cache.columns[other, row] = cache.columns[row, other]
 
 
 @bare_kernel
 def _measure_rows(cache: KernelCache) -> None:
-    squares, diagonal = cache.by_row[_SQUARES], cache.by_row[DIAGONAL]
-    for row in range(len(cache.slot_of)):
+    squares, diagonal, scratch = cache.by_row[_SQUARES], cache.by_row[DIAGONAL], cache.by_row[_SCRATCH]
+    for panel in range(len(cache.panels)):
         for feature in range(cache.panels.shape[1]):
-            value = cache.panels[row // _PANEL, feature, row % _PANEL]
-            squares[row] += value * value
+            for k in range(STRIPE):
+                squares[panel * STRIPE + k] += (
+                    cache.panels[panel, feature, k] * cache.panels[panel, feature, k]
+                )
+    for row in range(len(cache.slot_of)):
         diagonal[row] = squares[row]
-        apply_kernel(
-            cache.shape, diagonal[row : row + 1], squares[row], squares[row:], cache.by_row[_SCRATCH]
-        )
+        apply_kernel(cache.shape, diagonal[row : row + 1], squares[row], squares[row:], scratch)
 
 
 @bare_kernel
@@ -77,7 +98,7 @@ def fetch(cache: KernelCache, row: int, blocks: Ints) -> int:
     cache.filled[slot, -1] = True
     for k in range(len(blocks)):
         if not cache.filled[slot, blocks[k]]:
-            _compute(cache, row, blocks[k], cache.columns[slot])
+            _compute(cache, row, cache.starts[blocks[k]], cache.starts[blocks[k] + 1], cache.columns[slot])
             cache.filled[slot, blocks[k]] = True
     return slot
 
@@ -99,24 +120,14 @@ def _claim_slot(cache: KernelCache, row: int) -> int:
 
 
 @bare_kernel
-def _compute(cache: KernelCache, row: int, block: int, values: Array) -> None:
+def _compute(cache: KernelCache, row: int, first: int, stop: int, values: Array) -> None:
     """Each inner product adds its terms in feature order, so equal rows get equal values."""
-    panels, products, squares = cache.panels, cache.by_row[_PRODUCTS], cache.by_row[_SQUARES]
-    first, stop = cache.starts[block] // _PANEL * _PANEL, cache.starts[block + 1]
-    own, features = panels[row // _PANEL], panels.shape[1]
-    for start in range(first, stop, _PANEL):
-        a = b = c = d = spread(0.0)
-        for feature in range(features):
-            value = spread(own[feature, row % _PANEL])
-            offset = start * features + feature * _PANEL
-            a = a + value * load(panels, offset)
-            b = b + value * load(panels, offset + WIDTH)
-            c = c + value * load(panels, offset + 2 * WIDTH)
-            d = d + value * load(panels, offset + 3 * WIDTH)
-        store(products, start, a)
-        store(products, start + WIDTH, b)
-        store(products, start + 2 * WIDTH, c)
-        store(products, start + 3 * WIDTH, d)
+    products, squares = cache.by_row[_PRODUCTS], cache.by_row[_SQUARES]
+    for panel in range(first // STRIPE, (stop + STRIPE - 1) // STRIPE):
+        total = products[panel * STRIPE :]
+        for k in range(STRIPE):
+            total[k] = 0.0
+        add_combination(total, cache.rows[row], cache.panels[panel])
     computed, kept = products[first:stop], values[first:stop]
     apply_kernel(cache.shape, computed, squares[row], squares[first:], cache.by_row[_SCRATCH])
     for k in range(len(kept)):

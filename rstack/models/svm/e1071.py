@@ -92,7 +92,7 @@ class SvmLinear2(SupportVectorFamily):
 
 @dataclass(frozen=True)
 class Svm(SvmLinear2):
-    """Any of the four kernels. `gamma` defaults to one over the number of columns; `_unscaled` are a factor's."""
+    """Any of the four kernels. `_unscaled` lists the columns of factors, which e1071 leaves as they are."""
 
     name = "svm"
     label = "Support Vector Machine"

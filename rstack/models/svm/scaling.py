@@ -1,4 +1,4 @@
-"""Standardising as R's `scale` rounds it. The last bit of an outcome can steer the solver."""
+"""Standardising as R's `scale` rounds it. The last bit can steer the solver."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,9 @@ import numpy as np
 
 from rstack.core.arrays import Bools, Floats
 from rstack.core.notices import warn_difference
-from rstack.rbase.statistics import r_sum
+from rstack.models.simd.lanes import bare_kernel, inlined_kernel
+
+_EXPONENT_BITS = 0x7FF << 52
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +21,20 @@ class Scaling:
     @classmethod
     def of(cls, values: Floats, chosen: Bools) -> "Scaling":
         """Standardise the chosen columns and leave the others."""
-        centre = (values.sum(axis=0, dtype=np.longdouble) / len(values)).astype(np.float64)
-        residuals = values - centre
+        sums, squares = np.zeros((2, 3, values.shape[1]))
+        _sum_columns(values, *sums)
+        head, tail, reach = sums
+        centre = ((head.astype(np.longdouble) + tail) / len(values)).astype(np.float64)
         # A power of two changes no digit, and keeps the squares within range.
-        size = np.ldexp(1.0, np.frexp(np.abs(residuals).max(axis=0))[1])
-        spread = size * np.sqrt(r_sum(np.square(residuals / size)) / max(len(values) - 1, 1))
-        spread[(values == values[0]).all(axis=0)] = np.inf
+        unit = np.ldexp(1.0, np.maximum(np.frexp(reach)[1], -1000))
+        _sum_squares(values, centre, 1 / unit, squares[0], squares[1])
+        spread = np.where(reach, unit * np.sqrt(squares[0] / max(len(values) - 1, 1)), np.inf)
         return cls(np.where(chosen, centre, 0.0), np.where(chosen, spread, 1.0))
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.centre) / self.spread
+        scaled = values - self.centre
+        scaled /= self.spread
+        return scaled
 
     def undo(self, values: Floats) -> Floats:
         return values * np.where(np.isinf(self.spread), 0.0, self.spread) + self.centre
@@ -42,3 +48,31 @@ def predictor_scaling(values: Floats, chosen: Bools) -> Scaling:
             "predictors; rstack ignores the constant ones and scales the others."
         )
     return scaling
+
+
+@bare_kernel
+def _sum_columns(values: Floats, head: Floats, tail: Floats, reach: Floats) -> None:
+    """Also finds how far each column strays from its first value."""
+    for row in range(len(values)):
+        for k in range(len(head)):
+            head[k], tail[k] = _add_extended(head[k], tail[k], values[row, k])
+            reach[k] = max(reach[k], abs(values[row, k] - values[0, k]))
+
+
+@bare_kernel
+def _sum_squares(values: Floats, centre: Floats, factor: Floats, head: Floats, tail: Floats) -> None:
+    for row in range(len(values)):
+        for k in range(len(head)):
+            residual = (values[row, k] - centre[k]) * factor[k]
+            head[k], tail[k] = _add_extended(head[k], tail[k], residual * residual)
+
+
+@inlined_kernel
+def _add_extended(head: float, tail: float, term: float) -> tuple[float, float]:
+    """Add to a sum of 64 significant bits, as in R's long double, which a pair of doubles can vectorise."""
+    total = head + term
+    part = total - head
+    error = (head - (total - part)) + (term - part) + tail
+    head = total + error
+    rounder = np.int64(np.float64(head).view(np.int64) & _EXPONENT_BITS).view(np.float64) * (1.5 / 2**11)
+    return head, (error - (head - total) + rounder) - rounder

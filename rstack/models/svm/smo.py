@@ -78,7 +78,7 @@ def _gather(dual: Dual, cache: KernelCache, active: int, k: int, origin: int) ->
         dual.found_at[k] = dual.found_at[-1]
         dual.found_at[-1] += active
         gathered = dual.recent[dual.found_at[k] - origin :]
-        whole = cache.columns[fetch(cache, np.int64(dual.rows[k]), dual.blocks)]
+        whole = cache.columns[fetch(cache, dual.rows[k], dual.blocks)]
         for position in range(active):
             gathered[position] = whole[dual.rows[position]]
     return dual.found_at[k] - origin
@@ -159,7 +159,7 @@ def _move(dual: Dual, cache: KernelCache, k: int, coefficient: float) -> float:
 
 @bare_kernel
 def _add_pull(dual: Dual, cache: KernelCache, k: int, weight: float) -> None:
-    whole = cache.columns[fetch(cache, np.int64(dual.rows[k]), dual.blocks)]
+    whole = cache.columns[fetch(cache, dual.rows[k], dual.blocks)]
     for b in range(len(dual.blocks)):
         start, stop = cache.starts[dual.blocks[b]], cache.starts[dual.blocks[b] + 1]
         pull, values = dual.pull[start:stop], whole[start:stop]

@@ -29,8 +29,9 @@ from rstack.models.svm.smo import (
 
 MOST_STEPS = 10_000_000
 _RECENT_VALUES = 1 << 16
-_VISITS_PER_CALL = 20_000_000  # the interpreter gets control back in between, so Ctrl-C works
-_ACTIVE, _STEPS_LEFT, _RESTORED = range(3)
+_PERIOD = 1000
+_WORK_PER_CALL = 100_000_000  # the interpreter gets control back in between, so Ctrl-C works
+_ACTIVE, _STEPS_LEFT, _UNTIL_SHRINKING, _RESTORED = range(4)
 
 
 class Problem(NamedTuple):
@@ -56,7 +57,7 @@ class Solution(NamedTuple):
 def solve(problem: Problem, cost: float, cache: KernelCache, tolerance: float, shrinking: bool) -> Solution:
     size = len(problem.rows)
     dual = Dual(*_start(problem, cost, cache.by_row[DIAGONAL]))
-    progress = np.array([size, max(MOST_STEPS, 100 * size), False])
+    progress = np.array([size, max(MOST_STEPS, 100 * size), min(size, _PERIOD), False])
     while not _advance(dual, cache, progress, tolerance, shrinking):
         pass
     if not progress[_STEPS_LEFT]:
@@ -85,18 +86,22 @@ def _start(problem: Problem, cost: float, diagonal: Floats) -> tuple:
 @bare_kernel
 def _advance(dual: Dual, cache: KernelCache, progress: Ints, tolerance: float, shrinking: bool) -> bool:
     """Work for a while, and say whether the problem is solved."""
-    period, visits = min(len(dual.rows), 1000), 0
-    while visits < _VISITS_PER_CALL:
-        steps = min(period, progress[_STEPS_LEFT])
-        visits += steps * progress[_ACTIVE]
+    allowance = _WORK_PER_CALL // (len(dual.rows) + cache.panels.size // 8) + 1
+    while allowance > 0:
+        steps = min(progress[_UNTIL_SHRINKING], progress[_STEPS_LEFT], allowance)
         taken = ascend(dual, cache, progress[_ACTIVE], steps, tolerance)
+        allowance -= steps
         progress[_STEPS_LEFT] -= taken
-        if taken < period:
+        progress[_UNTIL_SHRINKING] -= taken
+        if taken < steps or not progress[_STEPS_LEFT]:
             # Optimal among the active variables: one more step on all of them shows whether that is all.
             _restore(dual, cache, progress)
             if not ascend(dual, cache, progress[_ACTIVE], min(1, progress[_STEPS_LEFT]), tolerance):
                 return True
             progress[_STEPS_LEFT] -= 1
+        elif progress[_UNTIL_SHRINKING]:
+            continue
+        progress[_UNTIL_SHRINKING] = min(len(dual.rows), _PERIOD)
         if shrinking:
             top, bottom = _extreme_slopes(dual.table, progress[_ACTIVE])
             if not progress[_RESTORED] and top - bottom <= 10 * tolerance:
@@ -145,7 +150,7 @@ def _restore(dual: Dual, cache: KernelCache, progress: Ints) -> None:
         mark_room(table, active + k)
     for free in range(active):
         if table[RISE, free] == table[FALL, free]:
-            whole = cache.columns[fetch(cache, np.int64(dual.rows[free]), dual.blocks)]
+            whole = cache.columns[fetch(cache, dual.rows[free], dual.blocks)]
             coefficient = table[COEFFICIENT, free]
             for k in range(len(rows)):
                 slopes[k] -= coefficient * whole[rows[k]]
