@@ -9,6 +9,7 @@ import pandas as pd
 
 from rstack.core import limits
 from rstack.core.arguments import listing, public, suggestion
+from rstack.core.notices import warn
 from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.models.family import Family, Grid, crossed, paired
@@ -115,6 +116,25 @@ def default_grid(learner: Learner, task: Task, length: int, search: str, stream:
     else:
         grid = family.random_grid(seen, length, stream)[: None if preprocessed else length]
     return _distinct([{name: _native(value) for name, value in row.items()} for row in grid])
+
+
+def feasible(family: Family, task: Task, grid: Grid, fewest_rows: int) -> Grid:
+    """A default grid without the candidates that the data are too small for. The user did not ask for them."""
+
+    def refusal(candidates: Grid) -> InputError | None:
+        try:
+            family.check(task, candidates, fewest_rows)
+        except InputError as error:
+            return error
+        return None
+
+    if (error := refusal(grid)) is None:
+        return grid
+    kept = [candidate for candidate in grid if refusal([candidate]) is None]
+    if not kept:
+        raise error
+    warn(f"{len(grid) - len(kept)} of the {len(grid)} default candidates are left out: {error}")
+    return kept
 
 
 def _spelling(name: Any) -> str:

@@ -18,7 +18,7 @@ from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
 from rstack.tuning import verbose
 from rstack.tuning.control import TrainControl, check_control, trainControl
-from rstack.tuning.grid import default_grid, given_grid, grid_rows
+from rstack.tuning.grid import default_grid, feasible, given_grid, grid_rows
 from rstack.tuning.learner import Learner
 from rstack.tuning.methods import family_of
 from rstack.tuning.metric import SMALLER_IS_BETTER, chosen_metric, metric_names
@@ -146,12 +146,19 @@ def train_on(
     resampling_stream = stream.spawn(stream.sample(LARGEST_INTEGER, 1)[0] + 1)
     if resamples is None:
         resamples = plan_resamples(control, task, resampling_stream)
+    fewest_rows = min(resamples.train_sizes(), default=len(task))
     if grid is None:
-        grid = default_grid(learner, task, length, control.search, stream)
+        grid = feasible(
+            family,
+            learner.readable(task),
+            default_grid(learner, task, length, control.search, stream),
+            fewest_rows,
+        )
+    else:
+        family.check(learner.readable(task), grid, fewest_rows)
     metrics = metric_names(control, training, family.name, stream if untuned else stream.copy())
     metric = chosen_metric(metric, metrics, task)
     maximize = metric not in SMALLER_IS_BETTER if maximize is None else check_flag("maximize", maximize)
-    family.check(learner.readable(task), grid, min(resamples.train_sizes(), default=len(task)))
     if untuned:
         tuning = _untuned(grid, metrics, metric, maximize, resamples, control, stream)
     else:

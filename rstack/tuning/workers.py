@@ -75,10 +75,16 @@ def _run(job: Callable[[int], T], count: int, n_jobs: int, brief: bool) -> Itera
     from joblib import Parallel, delayed, effective_n_jobs
 
     # One batch for each process sends it the data once, and a cluster can send it again if the process dies.
-    batch = math.ceil(len(numbers) / effective_n_jobs(n_jobs)) if in_processes else 1
+    size = math.ceil(len(numbers) / effective_n_jobs(n_jobs)) if in_processes else 1
+    batches = (numbers[start : start + size] for start in range(0, len(numbers), size))
     prefer = "processes" if in_processes else "threads"
-    workers = Parallel(n_jobs, prefer=prefer, batch_size=batch, max_nbytes=None, return_as="generator")
-    yield from workers(delayed(job)(number) for number in numbers)
+    workers = Parallel(n_jobs, prefer=prefer, batch_size=1, max_nbytes=None, return_as="generator")
+    for results in workers(delayed(_run_batch)(job, batch) for batch in batches):
+        yield from results
+
+
+def _run_batch(job: Callable[[int], T], numbers: range) -> list[T]:
+    return list(map(job, numbers))
 
 
 def _back_end_was_chosen() -> bool:

@@ -113,6 +113,7 @@ def test_survives_saving_pickling_and_copying(method, data, tmp_path):
 
 
 @every_job
+@pytest.mark.filterwarnings("ignore::rstack.errors.RDifferenceWarning")
 def test_weights_count_or_are_refused(method, data):
     frame = load(data)
     weights = np.where(frame["x1"] > 0, 5.0, 1.0)
@@ -120,8 +121,9 @@ def test_weights_count_or_are_refused(method, data):
         with pytest.raises(rs.RStackError, match="weights"):
             fitted(method, "y ~ .", frame, weights=weights)
         return
-    weighted = outputs(fitted(method, "y ~ .", frame, weights=weights), frame)
-    assert not np.allclose(weighted, outputs(fitted(method, "y ~ .", frame), frame))
+    new = frame.assign(x1=-frame["x1"])
+    weighted = outputs(fitted(method, "y ~ .", frame, weights=weights), new)
+    assert not np.allclose(weighted, outputs(fitted(method, "y ~ .", frame), new))
 
 
 @pytest.mark.parametrize("method", MANY_CLASSES)
