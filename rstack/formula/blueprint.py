@@ -11,7 +11,7 @@ from rstack.core.arguments import check_choice, listing, suggestion
 from rstack.core.arrays import Array
 from rstack.core.features import Features, Levels
 from rstack.errors import InputError
-from rstack.formula.columns import Column, column_names, pin, read_columns
+from rstack.formula.columns import Column, Table, pin
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout
 from rstack.formula.syntax import Node, title
@@ -24,8 +24,8 @@ from rstack.rbase.frames import as_frame, has_column_names
 class Blueprint:
     """`expressions` give the layout's variables from `columns`; `memory` holds what they learnt in training.
 
-    `named` is whether the training columns had names of their own, and `in_data_order` whether the
-    formula takes them in the order that the data had.
+    `removed` are the columns that the formula names only to take them out. `named` is whether the training
+    columns had names of their own, and `in_data_order` whether the formula takes them in the data's order.
     """
 
     formula: str | None
@@ -34,8 +34,9 @@ class Blueprint:
     expressions: tuple[Node, ...]
     memory: dict[str, Any]
     layout: Layout
-    named: bool = True
-    in_data_order: bool = True
+    removed: tuple[str, ...]
+    named: bool
+    in_data_order: bool
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -45,27 +46,26 @@ class Blueprint:
     def features(self, newdata: Any, unseen: str = "error") -> Features:
         """One row for each row, NaN where a value is missing. An unseen level is an "error" or "missing"."""
         check_choice("unseen", unseen, ("error", "missing"))
-        frame = self.matched(newdata)
-        found = read_columns(frame, self.variables)
+        table = self._matched(newdata)
+        found = table.read(self.variables)
         columns = {column.name: column.conform(found[column.name], unseen) for column in self.columns}
         evaluator = Evaluator(columns, self.memory, training=False, unseen=unseen)
         values = [
             encoded(evaluator.variable(expression), variable.levels, expression, unseen)
             for expression, variable in zip(self.expressions, self.layout.variables, strict=True)
         ]
-        return self.layout.features(values, len(frame))
+        return self.layout.features(values, len(table))
 
-    def matched(self, newdata: Any) -> pd.DataFrame:
+    def _matched(self, newdata: Any) -> Table:
         """New data with the training names: by name if both sides have names, and otherwise by position."""
-        frame = as_frame(newdata, "newdata")
-        names = column_names(frame)
+        table = Table(as_frame(newdata, "newdata"))
+        names = table.names
         if has_column_names(newdata):
-            present = set(names)
-            absent = [name for name in self.variables if name not in present]
+            absent = [name for name in self.variables if name not in table.positions]
             if not absent:
-                return frame
+                return table
             if self.named:
-                raise _lacking(absent, present - set(self.variables), newdata)
+                raise _lacking(absent, set(names) - set(self.variables), newdata)
         if not self.in_data_order:
             raise InputError(
                 "newdata has no column names, and the formula takes the columns in another order than the "
@@ -77,7 +77,7 @@ class Blueprint:
                 f"needs {len(self.variables)}: {listing(self.variables)}."
                 + (" Give a single row as [[a, b, ...]]." if len(names) == 1 else "")
             )
-        return frame.set_axis(self.variables, axis="columns")
+        return Table(table.frame.set_axis(self.variables, axis="columns"))
 
 
 def _lacking(absent: Sequence[str], spare: set[str], newdata: Any) -> InputError:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import listing
-from rstack.core.arrays import Array
+from rstack.core.arrays import Array, Ints
 from rstack.core.features import Levels
 from rstack.core.notices import warn
 from rstack.errors import InputError
@@ -28,6 +28,8 @@ from rstack.rbase.factor import Factor, as_factor, is_categorical
 
 _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 _TIME_KINDS = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
+# In a wide, short table, making a Series of each column would take longer than copying all the numbers.
+_WIDE, _SHORT = 30, 5000
 _TRUTH_NUMBERS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 
@@ -68,19 +70,50 @@ class Column:
         return spelled_numbers(value)
 
 
-def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
-    return tuple(map(str, frame.columns.tolist()))
+class Table:
+    """A user's frame, with its columns known by their text."""
 
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.labels = frame.columns.tolist()
+        self.names = tuple(map(str, self.labels))
+        self.positions = {name: position for position, name in enumerate(self.names)}
 
-def read_columns(frame: pd.DataFrame, names: Collection[str]) -> dict[str, Array | Factor]:
-    """The named columns. Numbers may be views of the frame's own, of any numeric type."""
-    labels: list[Hashable] = frame.columns.tolist()
-    label_of = {str(label): label for label in labels}
-    if len(label_of) < len(labels):
-        counts = Counter(map(str, labels))
-        if repeated := [name for name in names if counts[name] > 1]:
-            raise InputError(f"More than one column is called {listing(repeated)}. Give each its own name.")
-    return {name: read_column(frame[label_of[name]], f"Column {name!r}") for name in names}
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def series(self, name: str) -> pd.Series:
+        return self.frame[self.labels[self.positions[name]]]
+
+    def read(self, names: Collection[str]) -> dict[str, Array | Factor]:
+        """The named columns. Numbers may be views of the frame's own, of any numeric type."""
+        if len(self.positions) < len(self.names):
+            counts = Counter(self.names)
+            if repeated := [name for name in names if counts[name] > 1]:
+                raise InputError(
+                    f"More than one column is called {listing(repeated)}. Give each its own name."
+                )
+        plain = self._plain_numbers(names) if len(names) > _WIDE and len(self) < _SHORT else {}
+        return {
+            name: plain[name] if name in plain else read_column(self.series(name), f"Column {name!r}")
+            for name in names
+        }
+
+    def _plain_numbers(self, names: Collection[str]) -> dict[str, Array]:
+        dtypes = self.frame.dtypes.tolist()
+        positions = [self.positions[name] for name in names]
+        numeric = [at for at in positions if isinstance(dtypes[at], np.dtype) and dtypes[at].kind in "iuf"]
+        block = self.frame.take(numeric, axis="columns").to_numpy(np.float64)
+        return {} if np.isinf(block).any() else {self.names[at]: block[:, i] for i, at in enumerate(numeric)}
+
+    def copy(self, names: Collection[str], rows: Ints) -> pd.DataFrame:
+        """These columns, in the frame's order and under their text, at these rows."""
+        columns = sorted(self.positions[name] for name in names)
+        own = self.frame if len(columns) == len(self.names) else self.frame.take(columns, axis="columns")
+        own = own.copy() if len(rows) == len(self) else own.take(rows)
+        if self.labels != list(self.names):
+            own.columns = [self.names[position] for position in columns]
+        return own
 
 
 def read_column(series: pd.Series, owner: str) -> Array | Factor:

@@ -3,13 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import pandas as pd
-
 from rstack.core.arrays import Array, Ints
 from rstack.core.features import Features, Levels
 from rstack.errors import InputError
 from rstack.formula.blueprint import Blueprint, encoded
-from rstack.formula.columns import Column, column_names, read_columns
+from rstack.formula.columns import Column, Table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout, Variable
 from rstack.formula.syntax import deparse, names_in, title
@@ -33,18 +31,18 @@ class Design:
     in_data_order: bool
 
     @classmethod
-    def of(cls, terms: Terms, frame: pd.DataFrame) -> "Design":
-        place = {name: position for position, name in enumerate(column_names(frame))}
+    def of(cls, terms: Terms, table: Table) -> "Design":
+        place = table.positions
         mentioned = (name.text for variable in terms.variables for name in names_in(variable))
         needed = [name for name in dict.fromkeys(mentioned) if name in place]
-        found = read_columns(frame, needed)
+        found = table.read(needed)
         evaluator = Evaluator(found)
         return cls(
             terms,
             tuple(map(Column.like, found, found.values())),
             tuple(map(evaluator.variable, terms.variables)),
             evaluator.memory,
-            len(frame),
+            len(table),
             needed == sorted(needed, key=place.__getitem__),
         )
 
@@ -71,24 +69,25 @@ class Design:
             terms.variables,
             self.memory,
             layout,
+            terms.removed,
             named,
             self.in_data_order,
         )
         return blueprint, layout.features(values, self.rows)
 
 
-def terms_and_frame(formula: Any, data: Any) -> tuple[Terms, pd.DataFrame]:
+def terms_and_table(formula: Any, data: Any) -> tuple[Terms, Table]:
     if not isinstance(formula, str):
         raise InputError(f"The formula must be text such as 'y ~ a + b', not {type(formula).__name__}.")
-    frame = filled_frame(data, "data")
-    return expand(formula, column_names(frame)), frame
+    table = filled_table(data, "data")
+    return expand(formula, table.names), table
 
 
-def filled_frame(value: Any, argument: str) -> pd.DataFrame:
+def filled_table(value: Any, argument: str) -> Table:
     frame = as_frame(value, argument)
     if 0 in frame.shape:
         raise InputError(f"{argument} is empty: it has {frame.shape[0]} rows and {frame.shape[1]} columns.")
-    return frame
+    return Table(frame)
 
 
 def take(value: Evaluated, rows: Ints) -> Evaluated:

@@ -10,8 +10,7 @@ from rstack.core.arguments import check_flag, listing, public
 from rstack.core.notices import warn_difference
 from rstack.errors import InputError
 from rstack.formula.blueprint import Blueprint
-from rstack.formula.columns import read_columns
-from rstack.formula.design import Design, terms_and_frame
+from rstack.formula.design import Design, terms_and_table
 from rstack.formula.layout import INDICATORS, POLYNOMIAL
 from rstack.formula.syntax import Name, names_in
 from rstack.formula.values import Logical
@@ -118,16 +117,17 @@ def dummyVars(
     """
     if not (sep is None or isinstance(sep, str)):
         raise InputError(f"sep must be text or None, not {sep!r}.")
-    terms, frame = terms_and_frame(formula, data)
-    blueprint, _ = Design.of(terms, frame).build(full_rank=check_flag("fullRank", fullRank))
+    terms, table = terms_and_table(formula, data)
+    blueprint, _ = Design.of(terms, table).build(full_rank=check_flag("fullRank", fullRank))
     outcome = [name.text for name in names_in(terms.response)] if terms.response else []
-    columns = {str(label): column for label, column in frame.items()}
     used = [
-        name for name in dict.fromkeys([*outcome, *blueprint.variables, *terms.removed]) if name in columns
+        name
+        for name in dict.fromkeys([*outcome, *blueprint.variables, *terms.removed])
+        if name in table.positions
     ]
     levels = {
         name: column.names
-        for name, column in read_columns(frame, [name for name in used if is_factor(columns[name])]).items()
+        for name, column in table.read([name for name in used if is_factor(table.series(name))]).items()
         if isinstance(column, Factor) and not isinstance(column, Logical)
     }
     if check_flag("levelsOnly", levelsOnly):

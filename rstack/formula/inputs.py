@@ -10,11 +10,11 @@ from rstack.core.arguments import listing
 from rstack.core.arrays import Array, Ints
 from rstack.core.features import Features
 from rstack.core.notices import warn_difference
-from rstack.errors import InputError
+from rstack.errors import FormulaError, InputError
 from rstack.formula.absence import kept_rows, na_action_of
 from rstack.formula.blueprint import Blueprint
-from rstack.formula.columns import column_names, read_column, read_columns
-from rstack.formula.design import Design, Evaluated, filled_frame, take, terms_and_frame
+from rstack.formula.columns import Table, read_column
+from rstack.formula.design import Design, Evaluated, filled_table, take, terms_and_table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.guard import check_meant_as_factor
 from rstack.formula.syntax import Name, Node, fault, names_in, title
@@ -44,66 +44,58 @@ def model_data(x: Any, y: Any, *, keep_factors: bool, na_action: str = "fail") -
     Factors become dummies as in `model.matrix`, unless `keep_factors` leaves them as codes.
     """
     action = na_action_of(na_action)
-    terms, frame, response, outcome = _by_formula(x, y) if isinstance(x, str) else _by_columns(x, y)
-    design = Design.of(terms, frame)
+    terms, table, response, outcome = _by_formula(x, y) if isinstance(x, str) else _by_columns(x, y)
+    design = Design.of(terms, table)
     rows = kept_rows(design, (response, outcome), action)
     _check_text(design, response, outcome)
-    if len(rows) < len(frame):
+    if len(rows) < len(table):
         design, outcome = design.take(rows), take(outcome, rows)
     design = replace(design, values=tuple(map(_without_empty_levels, terms.variables, design.values)))
-    named = isinstance(x, str) or has_column_names(x)
-    blueprint, features = design.build(named=named, keep_factors=keep_factors)
+    own = table.copy({*(column.name for column in design.columns), *_columns_of(terms.response, table)}, rows)
+    blueprint, features = design.build(
+        named=isinstance(x, str) or has_column_names(x), keep_factors=keep_factors
+    )
     if not features.names:
-        raise (
-            fault("no predictors are left. Name at least one that varies.", 0)
-            if terms.formula
-            else _constant()
-        )
-    own = _own_copy(frame, {*blueprint.variables, *_columns_of(terms.response)}, rows)
+        problem = "There are no predictors. Give at least one; a factor needs two levels to count."
+        raise FormulaError(problem) if terms.formula else InputError(problem)
     return ModelData(features, _series(outcome, own.index, title(response)), rows, own, blueprint)
 
 
-def _constant() -> InputError:
-    return InputError("Every predictor is a factor with one level, so there is nothing to learn from.")
-
-
-def _by_formula(formula: str, data: Any) -> tuple[Terms, pd.DataFrame, Node, Evaluated]:
+def _by_formula(formula: str, data: Any) -> tuple[Terms, Table, Node, Evaluated]:
     if data is None:
         raise InputError(f"The formula {formula!r:.80} needs data: pass a data frame after it.")
-    terms, frame = terms_and_frame(formula, data)
+    terms, table = terms_and_table(formula, data)
     if terms.response is None:
         raise fault("the outcome is missing. Name it before the ~.", 0)
-    names = column_names(frame)
-    used = [name for name in _columns_of(terms.response) if name in names]
-    outcome = Evaluator(read_columns(frame, used)).variable(terms.response)
+    outcome = Evaluator(table.read(_columns_of(terms.response, table))).variable(terms.response)
     if isinstance(outcome, Matrix):
         raise fault("the outcome must be one column.", terms.response.position)
-    if gappy := [name for name in terms.removed if frame.iloc[:, names.index(name)].isna().any()]:
+    if gappy := [name for name in terms.removed if table.series(name).isna().any(axis=None)]:
         warn_difference(
             f"R drops or refuses the rows where {listing(gappy)} is missing, though the formula removes it. "
             "rstack ignores removed columns."
         )
-    return terms, frame, terms.response, outcome
+    return terms, table, terms.response, outcome
 
 
-def _by_columns(x: Any, y: Any) -> tuple[Terms, pd.DataFrame, Node, Evaluated]:
-    frame = filled_frame(x, "x")
+def _by_columns(x: Any, y: Any) -> tuple[Terms, Table, Node, Evaluated]:
+    table = filled_table(x, "x")
     if y is None or isinstance(y, str):
         raise InputError(
             f"y must hold the outcome of each row of x, not {y!r}. To name a column, use a formula: "
             "'outcome ~ .', then the data."
         )
     series = as_series(y, "y")
-    if len(series) != len(frame):
+    if len(series) != len(table):
         raise InputError(
-            f"x has {len(frame)} rows but y has {len(series)} values. They must pair one to one."
+            f"x has {len(table)} rows but y has {len(series)} values. They must pair one to one."
         )
     name = "y" if series.name is None else str(series.name)
-    return Terms.of_columns(column_names(frame)), frame, Name(name), read_column(series, "y")
+    return Terms.of_columns(table.names), table, Name(name), read_column(series, "y")
 
 
-def _columns_of(response: Node | None) -> list[str]:
-    return [] if response is None else [name.text for name in names_in(response)]
+def _columns_of(response: Node | None, table: Table) -> list[str]:
+    return [name.text for name in names_in(response) if name.text in table.positions] if response else []
 
 
 def _check_text(design: Design, response: Node, outcome: Evaluated) -> None:
@@ -123,16 +115,6 @@ def _without_empty_levels(node: Node, value: Evaluated) -> Evaluated:
             "polynomial contrasts; rstack drops them first."
         )
     return used
-
-
-def _own_copy(frame: pd.DataFrame, wanted: set[str], rows: Ints) -> pd.DataFrame:
-    names = column_names(frame)
-    columns = [position for position, name in enumerate(names) if name in wanted]
-    own = frame if len(columns) == len(names) else frame.take(columns, axis="columns")
-    own = own.copy() if len(rows) == len(frame) else own.take(rows)
-    if not all(isinstance(label, str) for label in own.columns.tolist()):
-        own.columns = [names[position] for position in columns]
-    return own
 
 
 def _series(outcome: Evaluated, index: pd.Index, name: str) -> pd.Series:

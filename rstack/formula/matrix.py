@@ -6,7 +6,7 @@ import pandas as pd
 
 from rstack.core.arguments import public
 from rstack.formula.absence import kept_rows, na_action_of
-from rstack.formula.design import Design, terms_and_frame
+from rstack.formula.design import Design, terms_and_table
 
 
 @public
@@ -35,11 +35,11 @@ def model_matrix(formula: str, data: Any, *, na_action: str = "pass") -> pd.Data
     1          1.0  1.0     4.0
     2          1.0  1.0     9.0
     """
-    terms, frame = terms_and_frame(formula, data)
-    design = Design.of(terms, frame)
+    terms, table = terms_and_table(formula, data)
+    design = Design.of(terms, table)
     rows = kept_rows(design, None, na_action_of(na_action))
-    _, features = (design if len(rows) == len(frame) else design.take(rows)).build()
-    matrix = pd.DataFrame(features.values, frame.index[rows], list(features.names), copy=False)
+    _, features = (design if len(rows) == len(table) else design.take(rows)).build()
+    matrix = pd.DataFrame(features.values, table.frame.index[rows], list(features.names), copy=False)
     if terms.intercept:
         matrix.insert(0, "(Intercept)", 1.0, allow_duplicates=True)
     return matrix

@@ -1,5 +1,6 @@
 """R's factors: which columns count as one, and the order and text of their levels."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -72,7 +73,14 @@ class Factor:
         return replace(self, codes=codes, labels=tuple(merged), names=tuple(map(level_name, merged)))
 
     def categorical(self) -> pd.Categorical:
-        return pd.Categorical.from_codes(self.codes, list(self.labels), ordered=self.ordered, validate=False)
+        dtype = _categorical_dtype(self.ordered, *self.labels)
+        return pd.Categorical.from_codes(self.codes, dtype=dtype, validate=False)
+
+
+@functools.lru_cache(maxsize=16, typed=True)
+def _categorical_dtype(ordered: bool, *labels: Any) -> pd.CategoricalDtype:
+    """Cached, since pandas takes longer to make one than a small model takes to fit."""
+    return pd.CategoricalDtype(list(labels), ordered)
 
 
 def is_factor(series: pd.Series) -> bool:
@@ -90,8 +98,10 @@ def is_categorical(series: pd.Series) -> bool:
 def as_factor(values: Any, argument: str) -> Factor:
     """A categorical keeps its levels, used or not. Anything else has its distinct values sorted as in R."""
     series = as_series(values, argument)
-    if isinstance(series.dtype, pd.CategoricalDtype):
+    if is_categorical(series):
         held = series.array
+        if not isinstance(held, pd.Categorical):
+            held = held.__arrow_array__().to_pandas().array
         return _named(held.codes.astype(np.int64), held.categories.tolist(), bool(held.ordered), argument)
     try:
         codes, distinct = pd.factorize(series.array)

@@ -89,7 +89,7 @@ def _all_numbers(texts: Sequence[str], dec: str) -> bool:
 def _decimal_mark(samples: Iterable[tuple[str, list[str]]], separator: str | None) -> str:
     """The mark that the first rows call for. "1,5" must have a decimal comma, but "1,500" may not."""
     usual, unusual = (",", ".") if separator == ";" else (".", ",")
-    certain, possible = [], []
+    certain, possible = list[tuple[str, str]](), list[tuple[str, str]]()
     for name, sample in samples:
         as_usual, as_unusual = _all_numbers(sample, usual), _all_numbers(sample, unusual)
         if as_usual and not as_unusual:

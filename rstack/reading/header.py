@@ -21,7 +21,7 @@ class Header(NamedTuple):
     """For each field, its name ("" if it has none) and its first cells. `lines_above` precede the data."""
 
     names: list[str]
-    first_cells: list[Row]
+    first_cells: Sequence[Row]
     lines_above: int
     names_rows: bool
 
@@ -54,7 +54,7 @@ def find_header(numbered_rows: Iterable[tuple[int, Row]], header: bool | None, *
             "If it holds units or notes, remove it: it turns columns of numbers into text."
         )
     padded = [*[""] * names_rows, *names, *[""] * fields][:fields]
-    first_cells: list[Row] = [*itertools.zip_longest(*body, [""] * fields, fillvalue="")][:fields]
+    first_cells = [*itertools.zip_longest(*body, [""] * fields, fillvalue="")][:fields]
     return Header(padded, first_cells, list(head)[first_row], names_rows)
 
 

@@ -82,7 +82,7 @@ def _column(values: Any, name: str) -> Any:
     if flat.dtype.kind == "b" and np.ma.is_masked(flat):
         return pd.arrays.BooleanArray(flat.data, flat.mask)
     if flat.dtype.kind == "f" or np.ma.is_masked(flat):
-        numbers = flat.astype(np.float64).filled(np.nan)
+        numbers = np.ma.filled(flat.astype(np.float64), np.nan)
         return np.where(
             np.isnan(numbers), np.nan, numbers
         )  # R's NA is a signalling NaN, which numpy warns of
