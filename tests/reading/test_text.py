@@ -1,0 +1,149 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rstack as rs
+from rstack.errors import InputError
+
+EXPECTED = pd.DataFrame({"x": [1.5, np.nan, -3.25], "n": [1, 2, 3], "town": ["Köln", "None", "São Paulo"]})
+PLAIN = "x,n,town\n1.5,1,Köln\nNA,2,None\n-3.25,3,São Paulo\n"
+FORMS = {
+    "plain": PLAIN,
+    "write.csv": '"","x","n","town"\n"1",1.5,1,"Köln"\n"2",NA,2,"None"\n"3",-3.25,3,"São Paulo"\n',
+    "write.csv2": '"";"x";"n";"town"\n"1";1,5;1;"Köln"\n"2";NA;2;"None"\n"3";-3,25;3;"São Paulo"\n',
+    "write.table": '"x" "n" "town"\n"1" 1.5 1 "Köln"\n"2" NA 2 "None"\n"3" -3.25 3 "São Paulo"\n',
+    "to_csv": EXPECTED.to_csv(),
+    "tabs": PLAIN.replace(",", "\t"),
+    "tabs, decimal commas": PLAIN.replace(",", "\t").replace(".", ","),
+    "semicolons, decimal points": PLAIN.replace(",", ";"),
+    "aligned": '    x  n  town\n  1.5  1  Köln\n   NA  2  None\n-3.25  3  "São Paulo"\n',
+    "CRLF": PLAIN.replace("\n", "\r\n"),
+    "CR": PLAIN.replace("\n", "\r"),
+    "no last newline": PLAIN.rstrip(),
+    "empty rows": "\n,,\n" + PLAIN.replace("\n", "\n,,\n\n  \n"),
+    "title": "Towns\n\n" + PLAIN,
+    "padded title": "Towns,,\nby size,,\n" + PLAIN,
+    "title with a comma": "Towns, 2024\n" + PLAIN,
+    "padded cells": PLAIN.replace(",", " , "),
+    "padded quotes": PLAIN.replace(",", ", ").replace("São Paulo", '"São Paulo"'),
+    "empty columns": "".join(f",{line},\n" for line in PLAIN.splitlines()),
+    "trailing commas in rows": PLAIN.replace("\n", ",\n").replace("town,", "town"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="data.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return rs.read_data(path, **options)
+
+    return write_and_read
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_reads_alike(read, form):
+    pd.testing.assert_frame_equal(read(FORMS[form]), EXPECTED, check_exact=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
+def test_encodings(read, encoding):
+    pd.testing.assert_frame_equal(read(PLAIN.encode(encoding)), EXPECTED)
+
+
+def test_compressed(read):
+    pd.testing.assert_frame_equal(read(gzip.compress(PLAIN.encode()), "data.csv.gz"), EXPECTED)
+
+
+def test_row_names_that_say_something_are_the_index(read):
+    assert read('"mpg"\n"Mazda RX4" 21\n"Fiat \\"128\\"" 32\n').mpg.to_dict() == {
+        "Mazda RX4": 21,
+        'Fiat "128"': 32,
+    }
+
+
+def test_logicals_and_labels(read):
+    frame = read("a,b,c,d\nTRUE,T,null,yes\nfalse,NA,N/A,no\n")
+    assert frame.dtypes[["a", "b"]].astype(str).tolist() == ["bool", "boolean"]
+    assert frame.to_dict("list") == {
+        "a": [True, False],
+        "b": [True, None],
+        "c": ["null", "N/A"],
+        "d": ["yes", "no"],
+    }
+
+
+def test_a_row_of_na_is_not_an_empty_row(read):
+    assert len(read("a,b\n1,2\nNA,NA\n,\n3,4\n")) == 3
+
+
+@pytest.mark.parametrize(("sep", "dec"), [(",", "."), (";", ",")])
+@pytest.mark.parametrize("ending", ["", "  \n"])
+def test_doubles_are_correctly_rounded(read, sep, dec, ending):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        random.normal(size=(500, 2)) * 10.0 ** random.integers(-30, 30, (500, 2)), columns=["a", "b"]
+    )
+    text = frame.to_csv(index=False, sep=sep, decimal=dec) + ending
+    pd.testing.assert_frame_equal(read(text), frame, check_exact=True)
+
+
+def test_a_type_can_change_far_down(read):
+    frame = read("a,b,c\n" + "1,2,3\n" * 1000 + "1.5,two,3\n")
+    assert frame.iloc[-2:].to_dict("list") == {"a": [1, 1.5], "b": ["2", "two"], "c": [3, 3]}
+
+
+def test_the_frame_can_be_edited(read):
+    frame = read("a,g\n1.5,u\n2.5,v\n")
+    frame.loc[0, "a"] = 9
+    assert frame.a.tolist() == [9, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "expected"),
+    [
+        ("a\tb\n1,500\tu\n", "'1,500'.*dec=", {"dec": ","}, {"a": [1.5], "b": ["u"]}),
+        ("a\tb\n1,500\tu\n", "'1,500'.*dec=", {"dec": "."}, {"a": [1500], "b": ["u"]}),
+        ('a,b\n"1,5",u\n', "'1,5'.*dec=", {"dec": "."}, {"a": ["1,5"], "b": ["u"]}),
+        ("a\n1,5\n2,5\n", "one name", {"sep": ";"}, {"a": [1.5, 2.5]}),
+        ("1.5,u\n2.5,v\n", "header=False", {"header": False}, {"V1": [1.5, 2.5], "V2": ["u", "v"]}),
+        ("g,2020\nu,1\n", "header=True", {"header": True}, {"g": ["u"], "2020": [1]}),
+        ("Title\na,b\nu,v\n", "skip=1", {"skip": 1}, {"a": ["u"], "b": ["v"]}),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message, options, expected):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert read(text, **options).to_dict("list") == expected
+
+
+def test_options(read):
+    assert read("a,b\n1,Łódź\n".encode("cp1250"), encoding="cp1250").b[0] == "Łódź"
+    frame = read("a,b\n?,NA\n2,DE\n", na_strings="?")
+    assert (frame.a.isna().tolist(), frame.b.tolist()) == ([True, False], ["NA", "DE"])
+    with pytest.raises(InputError, match="'sheet' does not apply"):
+        read(PLAIN, sheet=0)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b,c\n", "no rows"),
+        ("Title\n\n" + PLAIN + "1,2\n" + "1,2,u\n", "line 7 has 2 fields"),
+        (PLAIN + '1,2,"open\n3,4,u\n', "quote"),
+        (bytes(range(256)), "not text"),
+    ],
+)
+def test_a_broken_file_is_named_with_its_fault(read, content, message):
+    with pytest.raises(InputError, match=f"data.csv: .*{message}"):
+        read(content)
+
+
+def test_repeated_names_and_a_row_of_units_warn(read):
+    with pytest.warns(rs.RStackWarning, match="'a.1'"):
+        assert list(read("a,a,b\n1,2,3\n")) == ["a", "a.1", "b"]
+    with pytest.warns(rs.RStackWarning, match="units"):
+        read("a,b\ncm,kg\n1,2\n3,4\n")
