@@ -25,6 +25,8 @@ from rstack.models.family import (
 )
 from rstack.rbase.stream import Stream
 
+SET_BY_A_FIT = ("shrinkage", "interaction.depth", "n.minobsinnode")
+
 
 @dataclass(frozen=True)
 class Gbm(Family):
@@ -78,9 +80,12 @@ class Gbm(Family):
 
     def fit_numbers(self, grid: Grid) -> Sequence[int]:
         """One fit serves all the candidates that differ only in `n.trees`."""
-        keys = [(row["shrinkage"], row["interaction.depth"], row["n.minobsinnode"]) for row in grid]
+        keys = [tuple(row[name] for name in SET_BY_A_FIT) for row in grid]
         numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
         return [numbers[key] for key in keys]
+
+    def result_columns(self, grid: Grid) -> tuple[str, ...]:
+        return (*SET_BY_A_FIT, "n.trees")
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         suited = DISTRIBUTIONS[distribution_for(task)]

@@ -1,10 +1,14 @@
-"""A batch of a random forest's trees, each bagged, grown and judged in R's order of draws."""
+"""A batch of a random forest's trees, each bagged, grown and judged in R's order of draws.
+
+Where `shuffles` is None, numba leaves permutation importance out of the compiled code.
+"""
 
 from rstack.core.arrays import Array
 from rstack.models.forests.draws import Bag, draw_bag
 from rstack.models.forests.gini import Classes, grow_classifier, weigh_bag
 from rstack.models.forests.growth import Growth
-from rstack.models.forests.out_of_bag import Unseen, add_importance, add_means, add_votes, rows_left_out
+from rstack.models.forests.out_of_bag import Unseen, add_means, add_votes, rows_left_out
+from rstack.models.forests.permutation import Shuffles, add_importance
 from rstack.models.forests.variance import grow_regressor
 from rstack.models.forests.variance_search import Outcomes
 from rstack.models.trees.grove import Grove, nodes_from
@@ -15,7 +19,14 @@ MOST_ATTEMPTS = 10_000
 
 @outer
 def grow_classifiers(
-    growth: Growth, classes: Classes, bag: Bag, unseen: Unseen, grove: Grove, first: int, state: Array
+    growth: Growth,
+    classes: Classes,
+    bag: Bag,
+    unseen: Unseen,
+    shuffles: Shuffles | None,
+    grove: Grove,
+    first: int,
+    state: Array,
 ) -> bool:
     """A bag of one class, or one that is not split, is drawn again. Returns False if that never helps."""
     for t in range(len(grove.roots) - 1):
@@ -29,23 +40,28 @@ def grow_classifiers(
             if weigh_bag(classes, bag) or len(bag.sizes) > 1:
                 size, free_route = grow_classifier(growth, classes, bag, tree, grove.route_starts[t], state)
         grove.roots[t + 1], grove.route_starts[t + 1] = grove.roots[t] + size, free_route
-        rows = rows_left_out(unseen, bag.counts)
-        add_votes(unseen, tree, rows, unseen.errors[first + t], state)
-        if unseen.permutations:
-            add_importance(unseen, tree, size, rows, state)
+        add_votes(unseen, tree, rows_left_out(unseen, bag.counts), unseen.errors[first + t], state)
+        if shuffles is not None:
+            add_importance(shuffles, unseen, tree, size, bag.counts, state)
     return True
 
 
 @outer
 def grow_regressors(
-    growth: Growth, outcomes: Outcomes, bag: Bag, unseen: Unseen, grove: Grove, first: int, state: Array
+    growth: Growth,
+    outcomes: Outcomes,
+    bag: Bag,
+    unseen: Unseen,
+    shuffles: Shuffles | None,
+    grove: Grove,
+    first: int,
+    state: Array,
 ) -> None:
     for t in range(len(grove.roots) - 1):
         tree = nodes_from(grove.nodes, grove.roots[t])
         draw_bag(bag, state)
         size, free_route = grow_regressor(growth, outcomes, bag, tree, grove.route_starts[t], state)
         grove.roots[t + 1], grove.route_starts[t + 1] = grove.roots[t] + size, free_route
-        rows = rows_left_out(unseen, bag.counts)
-        add_means(unseen, tree, rows, unseen.errors[first + t])
-        if unseen.permutations:
-            add_importance(unseen, tree, size, rows, state)
+        add_means(unseen, tree, rows_left_out(unseen, bag.counts), unseen.errors[first + t])
+        if shuffles is not None:
+            add_importance(shuffles, unseen, tree, size, bag.counts, state)

@@ -13,8 +13,9 @@ from rstack.models.family import Model
 from rstack.models.forests.batches import grow_classifiers, grow_regressors
 from rstack.models.forests.draws import Bag
 from rstack.models.forests.gini import classes_of
-from rstack.models.forests.growth import growth_of
-from rstack.models.forests.out_of_bag import elect_rows, unseen_of
+from rstack.models.forests.growth import Growth, growth_of
+from rstack.models.forests.out_of_bag import Unseen, elect_rows, unseen_of
+from rstack.models.forests.permutation import Shuffles, shuffles_of
 from rstack.models.forests.variance_search import outcomes_of
 from rstack.models.trees.columns import unordered_level_counts
 from rstack.models.trees.grove import Grove, add_leaves, groves
@@ -118,44 +119,48 @@ class Nursery:
     def totals(self, mtry: int, stream: Stream, x: Features) -> Floats:
         """The votes or summed predictions for `x` of a forest that is not kept."""
         totals = self.plan.poll.blank(len(x))
-        for grove in self._batches(mtry, stream):
+        for grove in self._batches(*self._accounts(mtry), stream):
             self.plan.poll.add(grove, x, totals)
         return totals
 
     def forest(self, mtry: int, stream: Stream) -> RandomForest:
-        trees = Trees.joined([grove.trees() for grove in self._batches(mtry, stream)])
-        poll, unseen = self.plan.poll, self._unseen
+        poll, (growth, unseen, shuffles) = self.plan.poll, self._accounts(mtry)
+        trees = Trees.joined([grove.trees() for grove in self._batches(growth, unseen, shuffles, stream)])
         if self.task.is_regression:
             predicted = np.where(unseen.times > 0, unseen.predicted + self.centre, np.nan)
         else:
             predicted = np.where(unseen.times > 0, poll.present[unseen.predicted.astype(np.int64)], -1)
-        rise = error = None
-        if self.plan.permutations:
-            rise = unseen.loss_sums / poll.ntree
-            error = np.sqrt(np.maximum(unseen.loss_squares / poll.ntree - rise * rise, 0) / poll.ntree)
-        purity = self._purity / poll.ntree
+        rise, error = (None, None) if shuffles is None else shuffles.mean_and_error(poll.ntree)
+        purity = growth.purity / poll.ntree
         return RandomForest(
             trees, poll, mtry, unseen.times, unseen.votes, predicted, unseen.errors, purity, rise, error
         )
 
-    def _batches(self, mtry: int, stream: Stream) -> Iterator[Grove]:
-        plan, drawn, most_levels = self.plan, len(self.plan.bag.drawn), int(self.level_counts.max())
-        growth = growth_of(self.values, self.order, mtry, plan.nodesize, plan.most_nodes, drawn)
-        unseen = unseen_of(self.x, self.y, plan.poll.cutoff, plan.poll.ntree, plan.permutations)
-        self._unseen, self._purity = unseen, growth.purity
+    def _accounts(self, mtry: int) -> tuple[Growth, Unseen, Shuffles | None]:
+        plan, poll = self.plan, self.plan.poll
+        return (
+            growth_of(self.values, self.order, mtry, plan.nodesize, plan.most_nodes, len(plan.bag.drawn)),
+            unseen_of(self.x, self.y, poll.cutoff, poll.ntree),
+            shuffles_of(plan.permutations, *self.x.shape, len(poll.present)) if plan.permutations else None,
+        )
+
+    def _batches(
+        self, growth: Growth, unseen: Unseen, shuffles: Shuffles | None, stream: Stream
+    ) -> Iterator[Grove]:
+        plan, bag, most_levels = self.plan, self.plan.bag, int(self.level_counts.max())
         batches = groves(plan.poll.ntree, self.values.size, plan.most_nodes, self.level_counts)
         if self.task.is_regression:
-            outcomes = outcomes_of(self.y, self.values, self.order, drawn, plan.most_nodes, most_levels)
+            outcomes = outcomes_of(
+                self.y, self.values, self.order, len(bag.drawn), plan.most_nodes, most_levels
+            )
             for first, grove in batches:
-                grow_regressors(growth, outcomes, plan.bag, unseen, grove, first, stream.state)
+                grow_regressors(growth, outcomes, bag, unseen, shuffles, grove, first, stream.state)
                 yield self._in_own_units(grove)
             return
         classes = classes_of(self.y, plan.class_weights, plan.most_nodes, most_levels)
         for first, grove in batches:
-            if not grow_classifiers(growth, classes, plan.bag, unseen, grove, first, stream.state):
-                raise FitError(
-                    "No sample of the rows could be split into two classes. Raise sampsize or mtry."
-                )
+            if not grow_classifiers(growth, classes, bag, unseen, shuffles, grove, first, stream.state):
+                raise FitError("No sample of the rows could be split by class. Raise sampsize or mtry.")
             yield self._in_own_units(grove)
 
     def _in_own_units(self, grove: Grove) -> Grove:

@@ -11,11 +11,14 @@ import numpy as np
 from rstack.core.arrays import Array, Floats
 from rstack.models.forests.draws import Bag, elect, refill, take, wins
 from rstack.models.forests.gini_factors import LIGHTEST_SIDE, LevelTable, best_level_set, level_table
+from rstack.models.forests.gini_screen import Screen, might_gain, screen_of, set_screen
 from rstack.models.forests.growth import Growth, plant
 from rstack.models.trees.grove import set_split
 from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, hand_down, ordered_rows, set_span, span_of, split_rows
 from rstack.models.trees.record import LEAF, Nodes
+
+SCREENED_FROM_MTRY = 4
 
 
 class Classes(NamedTuple):
@@ -28,6 +31,7 @@ class Classes(NamedTuple):
     left: Floats
     right: Floats
     levels: LevelTable
+    screen: Screen
 
 
 def classes_of(labels: Array, class_weights: Floats, most_nodes: int, most_levels: int) -> Classes:
@@ -40,6 +44,7 @@ def classes_of(labels: Array, class_weights: Floats, most_nodes: int, most_level
         np.empty(count),
         np.empty(count),
         level_table(most_levels, count),
+        screen_of(len(labels), count),
     )
 
 
@@ -107,6 +112,10 @@ def _best_split(
         squares += totals[k] * totals[k]
         weight += totals[k]
     best, best_column, last_left = -1.0, LEAF, -1
+    unsplit = squares / weight
+    screened = growth.mtry >= SCREENED_FROM_MTRY and set_screen(
+        classes.screen, rows, classes.labels, classes.weights, totals, weight
+    )
     refill(growth.columns)
     for tried in range(growth.mtry):
         column = take(growth.columns, len(growth.columns) - tried, state)
@@ -118,12 +127,14 @@ def _best_split(
                 best, best_column, last_left = score, column, -1
             continue
         ordered = ordered_rows(growth.orders, column, span, rows)
-        if values[ordered[0]] < values[ordered[-1]]:
+        if values[ordered[0]] == values[ordered[-1]]:
+            continue
+        if not screened or might_gain(classes.screen, ordered, values, weight, best - unsplit):
             best, position = _best_cut(classes, ordered, values, totals, squares, weight, best, state)
             if position >= 0:
                 best_column, last_left = column, position
     if best_column != LEAF:
-        growth.purity[best_column] += max(best - squares / weight, 0.0)
+        growth.purity[best_column] += max(best - unsplit, 0.0)
     return best_column, last_left
 
 

@@ -1,20 +1,19 @@
-"""What each tree says of the rows that it did not see: votes, errors and permutation importance."""
+"""What each tree says of the rows that it did not see: votes, means and errors."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rstack.core.arrays import Array, Bools, Floats, Ints
-from rstack.models.forests.draws import elect, skip, take
+from rstack.core.arrays import Array, Floats, Ints
+from rstack.models.forests.draws import elect, skip
 from rstack.models.trees.inner import inner, inner_view, outer
-from rstack.models.trees.record import LEAF, Nodes, leaf_of
+from rstack.models.trees.record import Nodes, find_leaves
+
+TIED = -1
 
 
 class Unseen(NamedTuple):
-    """The running account of a forest. A regression has no `cutoff` and no columns of `votes`.
-
-    Columns of `x` are permuted in place, and put back.
-    """
+    """The running account of a forest. A regression has no `cutoff` and no columns of `votes`."""
 
     x: Floats
     y: Floats
@@ -24,47 +23,43 @@ class Unseen(NamedTuple):
     predicted: Floats
     errors: Floats
     """After each tree: the error rate overall and in each class, or the mean squared error."""
-    permutations: int
-    loss_sums: Floats
-    """The rise in loss when a column is permuted, in each class and then overall, summed over trees."""
-    loss_squares: Floats
-    rows: Ints
+    labels: Array
+    is_plurality: bool
+    judged: Ints
+    """Rows of each class that have a vote; `wrong` counts those whose election goes to another class."""
+    wrong: Ints
     draws: Ints
-    """How many uniforms the election of each row takes."""
-    is_tied: Bools
+    """How many uniforms the election of each row takes, or `TIED`."""
+    rows: Array
+    walking: Array
+    reached: Array
     scores: Floats
-    tallies: Floats
-    is_used: Bools
-    held: Floats
-    shuffled: Floats
 
 
-def unseen_of(x: Floats, y: Array, cutoff: Floats, trees: int, permutations: int) -> Unseen:
-    (n, p), classes = x.shape, len(cutoff)
+def unseen_of(x: Floats, y: Array, cutoff: Floats, trees: int) -> Unseen:
+    n, classes = len(x), len(cutoff)
     return Unseen(
         x,
         y.astype(np.float64),
         cutoff,
         times=np.zeros(n, dtype=np.int64),
         votes=np.zeros((n, classes)),
-        predicted=np.zeros(n),
+        predicted=y.astype(np.float64),
         errors=np.zeros((trees, classes + 1)),
-        permutations=permutations,
-        loss_sums=np.zeros((p, classes + 1)),
-        loss_squares=np.zeros((p, classes + 1)),
-        rows=np.empty(n + 1, dtype=np.int64),
+        labels=y.astype(np.uint32) if classes else np.empty(0, dtype=np.uint32),
+        is_plurality=len(set(cutoff)) == 1,
+        judged=np.zeros(classes, dtype=np.int64),
+        wrong=np.zeros(classes, dtype=np.int64),
         draws=np.zeros(n, dtype=np.int64),
-        is_tied=np.zeros(n, dtype=np.bool_),
+        rows=np.empty(n + 1, dtype=np.uint32),
+        walking=np.empty(n, dtype=np.uint32),
+        reached=np.empty(n, dtype=np.uint32),
         scores=np.empty(classes),
-        tallies=np.empty((3, classes + 1)),
-        is_used=np.empty(p, dtype=np.bool_),
-        held=np.empty(n),
-        shuffled=np.empty(n),
     )
 
 
 @inner_view
-def rows_left_out(unseen: Unseen, counts: Array) -> Ints:
+def rows_left_out(unseen: Unseen, counts: Array) -> Array:
     found = 0
     for row in range(len(counts)):
         unseen.rows[found] = row
@@ -73,11 +68,19 @@ def rows_left_out(unseen: Unseen, counts: Array) -> Ints:
 
 
 @inner
-def add_means(unseen: Unseen, tree: Nodes, rows: Ints, errors: Floats) -> None:
+def walk(unseen: Unseen, tree: Nodes, rows: Array) -> None:
+    for i in range(len(rows)):
+        unseen.walking[i] = rows[i]
+    find_leaves(tree, np.int64(0), unseen.x, unseen.walking[: len(rows)], unseen.reached)
+
+
+@inner
+def add_means(unseen: Unseen, tree: Nodes, rows: Array, errors: Floats) -> None:
+    walk(unseen, tree, rows)
     for row in rows:
         earlier = unseen.times[row]
         unseen.times[row] += 1
-        value = tree.value[leaf_of(tree, 0, unseen.x, row)]
+        value = tree.value[unseen.reached[row]]
         unseen.predicted[row] = (earlier * unseen.predicted[row] + value) / (earlier + 1)
     squares, judged = 0.0, 0
     for row in range(len(unseen.y)):
@@ -87,31 +90,30 @@ def add_means(unseen: Unseen, tree: Nodes, rows: Ints, errors: Floats) -> None:
 
 
 @inner
-def add_votes(unseen: Unseen, tree: Nodes, rows: Ints, errors: Floats, state: Array) -> None:
+def add_votes(unseen: Unseen, tree: Nodes, rows: Array, errors: Floats, state: Array) -> None:
     """R elects every row again after each tree. Only a tie needs its draws; the rest are stepped over."""
+    walk(unseen, tree, rows)
     for row in rows:
+        unseen.judged[unseen.labels[row]] += unseen.times[row] == 0
         unseen.times[row] += 1
-        unseen.votes[row, int(tree.value[leaf_of(tree, 0, unseen.x, row)])] += 1
+        unseen.votes[row, np.uint64(int(tree.value[unseen.reached[row]]))] += 1
     for row in rows:
         _foresee_election(unseen, row)
-    judged, owed = unseen.tallies[0], 0
-    for k in range(len(judged)):
-        judged[k] = 0.0
+    owed = 0
     for row in range(len(unseen.y)):
-        if unseen.is_tied[row]:
+        if unseen.draws[row] == TIED:
             skip(state, owed)
             _weigh(unseen.votes[row], unseen.times[row], unseen.cutoff, unseen.scores)
-            unseen.predicted[row], owed = elect(unseen.scores, state), 0
+            _declare(unseen, row, elect(unseen.scores, state))
+            owed = 0
         else:
             owed += unseen.draws[row]
-        if unseen.times[row]:
-            judged[int(unseen.y[row]) + 1] += 1
-            errors[int(unseen.y[row]) + 1] += unseen.predicted[row] != unseen.y[row]
     skip(state, owed)
-    for k in range(1, len(judged)):
-        errors[0], judged[0] = errors[0] + errors[k], judged[0] + judged[k]
-        errors[k] /= judged[k]
-    errors[0] /= judged[0]
+    wrong, judged = 0, 0
+    for k in range(len(unseen.cutoff)):
+        errors[k + 1] = unseen.wrong[k] / unseen.judged[k]
+        wrong, judged = wrong + unseen.wrong[k], judged + unseen.judged[k]
+    errors[0] = wrong / judged
 
 
 @inner
@@ -122,16 +124,26 @@ def _weigh(votes: Floats, voters: int, cutoff: Floats, scores: Floats) -> None:
 
 @inner
 def _foresee_election(unseen: Unseen, row: int) -> None:
-    _weigh(unseen.votes[row], unseen.times[row], unseen.cutoff, unseen.scores)
-    best, last_leader, first_leader, draws = 0.0, 0, 0, 0
-    for k in range(len(unseen.scores)):
-        score = unseen.scores[k]
-        draws += score >= best
-        last_leader = max(last_leader, k * (score >= best))
-        first_leader = max(first_leader, k * (score > best))
-        best = max(best, score)
-    unseen.predicted[row], unseen.draws[row] = first_leader, draws
-    unseen.is_tied[row] = first_leader != last_leader
+    scores = unseen.votes[row]
+    if not unseen.is_plurality:
+        scores = unseen.scores
+        _weigh(unseen.votes[row], unseen.times[row], unseen.cutoff, scores)
+    best, leader, draws, leaders = 0.0, 0, 0, 0
+    for k in range(len(scores)):
+        draws += scores[k] >= best
+        best = best if best > scores[k] else scores[k]
+    for k in range(len(scores)):
+        leader += k * (scores[k] == best)
+        leaders += scores[k] == best
+    unseen.draws[row] = draws if leaders == 1 else TIED
+    _declare(unseen, row, leader)
+
+
+@inner
+def _declare(unseen: Unseen, row: int, winner: int) -> None:
+    y = unseen.y[row]
+    unseen.wrong[unseen.labels[row]] += int(winner != y) - int(unseen.predicted[row] != y)
+    unseen.predicted[row] = winner
 
 
 @outer
@@ -141,54 +153,3 @@ def elect_rows(
     for row in range(len(votes)):
         _weigh(votes[row], trees, cutoff, scores)
         winners[row] = elect(scores, state)
-
-
-@outer
-def add_importance(unseen: Unseen, tree: Nodes, size: int, rows: Ints, state: Array) -> None:
-    """Permute each column that the tree uses among its unseen rows, and add the rise in their loss."""
-    sizes, before, after = unseen.tallies[0], unseen.tallies[1], unseen.tallies[2]
-    for column in range(len(unseen.is_used)):
-        unseen.is_used[column] = False
-    for node in range(size):
-        if tree.column[node] != LEAF:
-            unseen.is_used[tree.column[node]] = True
-    for k in range(len(sizes)):
-        sizes[k], before[k] = 0.0, 0.0
-    sizes[-1] = len(rows)
-    for row in rows[: len(rows) if len(unseen.cutoff) else 0]:
-        sizes[int(unseen.y[row])] += 1
-    _add_losses(unseen, tree, rows, before)
-    for column in range(len(unseen.is_used)):
-        if unseen.is_used[column]:
-            _permuted_losses(unseen, tree, rows, column, after, state)
-            for k in range(len(sizes)):
-                rise = (after[k] / unseen.permutations - before[k]) / max(sizes[k], 1)
-                unseen.loss_sums[column, k] += rise
-                unseen.loss_squares[column, k] += rise * rise
-
-
-@inner
-def _permuted_losses(
-    unseen: Unseen, tree: Nodes, rows: Ints, column: int, losses: Floats, state: Array
-) -> None:
-    for k in range(len(losses)):
-        losses[k] = 0.0
-    for i in range(len(rows)):
-        unseen.held[i] = unseen.shuffled[i] = unseen.x[rows[i], column]
-    for _ in range(unseen.permutations):
-        for remaining in range(len(rows), 0, -1):
-            unseen.x[rows[remaining - 1], column] = take(unseen.shuffled, remaining, state)
-        _add_losses(unseen, tree, rows, losses)
-    for i in range(len(rows)):
-        unseen.x[rows[i], column] = unseen.held[i]
-
-
-@inner
-def _add_losses(unseen: Unseen, tree: Nodes, rows: Ints, losses: Floats) -> None:
-    for row in rows:
-        miss = tree.value[leaf_of(tree, 0, unseen.x, row)] - unseen.y[row]
-        if len(unseen.cutoff):
-            losses[int(unseen.y[row])] += miss != 0
-            losses[-1] += miss != 0
-        else:
-            losses[0] += miss * miss

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rstack.core.arrays import Floats, Ints
+from rstack.core.arrays import Array, Floats, Ints
 from rstack.models.trees.inner import inner, outer
-from rstack.models.trees.record import Nodes, Trees, blank_nodes, leaf_of
+from rstack.models.trees.record import Nodes, Trees, blank_nodes, find_leaves
 
 CELLS_PER_BATCH = 2_000_000
 NODES_PER_BATCH = 200_000
+ROWS_PER_WALK = 2048
 
 
 class Grove(NamedTuple):
@@ -65,19 +66,24 @@ def add_leaves(nodes: Nodes, roots: Ints, x: Floats, totals: Floats, table: Floa
     With a `table`, a leaf's value names a row of it. Without, the trees take the columns of `totals` in turn.
     """
     table = np.empty((0, 0)) if table is None else table
-    step = max(CELLS_PER_BATCH // max(len(roots), 1), 1024)
-    for start in range(0, len(x), step):
-        _add_leaves(nodes, roots, x[start : start + step], totals[start : start + step], table)
+    scratch = np.empty((2, ROWS_PER_WALK), dtype=np.uint32)
+    for start in range(0, len(x), ROWS_PER_WALK):
+        rows = slice(start, start + ROWS_PER_WALK)
+        _add_leaves(nodes, roots, x[rows], totals[rows], table, scratch)
 
 
 @outer
-def _add_leaves(nodes: Nodes, roots: Ints, x: Floats, totals: Floats, table: Floats) -> None:
+def _add_leaves(nodes: Nodes, roots: Ints, x: Floats, totals: Floats, table: Floats, scratch: Array) -> None:
+    walking, reached = scratch[0, : len(x)], scratch[1]
     for tree in range(len(roots)):
         turn = tree % totals.shape[1]
         for row in range(len(x)):
-            value = nodes.value[leaf_of(nodes, roots[tree], x, row)]
+            walking[row] = row
+        find_leaves(nodes, roots[tree], x, walking, reached)
+        for row in range(len(x)):
+            value = nodes.value[reached[row]]
             if len(table):
                 for k in range(totals.shape[1]):
-                    totals[row, k] += table[int(value), k]
+                    totals[row, k] += table[np.uint64(int(value)), k]
             else:
                 totals[row, turn] += value

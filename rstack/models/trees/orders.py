@@ -79,13 +79,18 @@ def hand_down(orders: Orders, span: Span, middle: int, goes_right: Array) -> Non
     for column in range(len(orders.whole)):
         source = orders.lists[span.shelf, column, span.start : span.stop]
         target = orders.lists[1 - span.shelf, column]
-        left, right = np.uint64(span.start), np.uint64(middle)
+        # A branch could not be predicted, so each row is written to both sides and one of them moves on.
+        left, right, neighbour = target[span.start :], target[middle:], target[span.stop]
+        on_right, first_right = np.uint64(0), np.uint64(0)
         for i in range(len(source)):
             row = source[i]
-            step = np.uint64(goes_right[row])
-            target[left ^ ((left ^ right) & -step)] = row  # a branch here could not be predicted
-            left += step ^ np.uint64(1)
-            right += step
+            left[np.uint64(i) - on_right] = right[on_right] = row
+            on_right += np.uint64(goes_right[row])
+        # Each side can overrun its end by one cell.
+        while on_right and not goes_right[source[first_right]]:
+            first_right += np.uint64(1)
+        target[middle] = source[first_right]
+        target[span.stop] = neighbour
 
 
 @inner_view

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import kernel, kernel_with
+from rstack.core.jit import kernel_with
+from rstack.models.trees.inner import outer
 from rstack.models.trees.splits import child_of
 
 LEAF = -1
@@ -52,12 +53,26 @@ def leaf_of(nodes: Nodes, root: int, x: Floats, row: int) -> int:
     return node
 
 
-@kernel
-def _leaves(nodes: Nodes, root: int, x: Floats) -> Ints:
-    reached = np.empty(len(x), dtype=np.int64)
-    for row in range(len(x)):
-        reached[row] = leaf_of(nodes, root, x, row)
-    return reached
+@outer
+def find_leaves(nodes: Nodes, root: int, x: Floats, walking: Array, reached: Array) -> None:
+    """Set `reached[row]` to the leaf of each row in `walking`, which is used up. Both are uint32.
+
+    The rows descend together, a level at a time, so that none waits on another's loads or branches.
+    """
+    for i in range(len(walking)):
+        reached[walking[i]] = root
+    count = np.uint64(0 if nodes.column[root] == LEAF else len(walking))
+    while count:
+        kept = np.uint64(0)
+        for i in range(count):
+            row = walking[i]
+            node = reached[row]
+            column = np.uint64(nodes.column[node])
+            child = child_of(x[row, column], nodes.cut[node], nodes.level_counts[column] > 0, nodes.routes)
+            reached[row] = below = np.uint64(root + nodes.first_child[node] + child)
+            walking[kept] = row
+            kept += np.uint64(nodes.column[below] != LEAF)
+        count = kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,4 +115,6 @@ class Trees:
 
     def leaves(self, x: Floats, tree: int = 0) -> Ints:
         """The node that each row reaches in one tree."""
-        return _leaves(self.nodes, self.roots[tree], x)
+        reached = np.empty(len(x), dtype=np.uint32)
+        find_leaves(self.nodes, self.roots[tree], x, np.arange(len(x), dtype=np.uint32), reached)
+        return reached.astype(np.int64)
