@@ -41,6 +41,8 @@ class Case:
     r: str
     python: Callable
     tolerance: str = "exact"
+    method: str | None = None
+    """The method of `train`, if the case is a whole script around it."""
 
     @property
     def live_only(self):

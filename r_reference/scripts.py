@@ -98,7 +98,7 @@ def train_case(
     words = [method, getattr(data, "__name__", data), "xy" if xy else formula, f"seed {seed}"]
     words += [sample_kind == "Rounding" and "Rounding", weighted and "weights", *arguments]
     words += [value if isinstance(value, str) else key for key, value in control.items() if key != "number"]
-    return Case(name or ", ".join(word for word in words if word), data, script, python, tolerance)
+    return Case(name or ", ".join(word for word in words if word), data, script, python, tolerance, method)
 
 
 def _in_r(argument, value):

@@ -3,6 +3,7 @@
 import pkgutil
 
 from rstack.direct.model import DirectModel
+from rstack.models.registry import family_class
 from rstack.tuning.fitted import FittedModel
 
 VIEWS = {
@@ -30,5 +31,7 @@ VIEWS = {
 
 
 def view_of(fit: FittedModel) -> DirectModel:
-    view = pkgutil.resolve_name(f"rstack.direct.{VIEWS.get(fit.family.name, 'model:DirectModel')}")
+    # The type is checked because a combiner or an outside estimator may share a method's name.
+    listed = fit.family.name in VIEWS and isinstance(fit.family, family_class(fit.family.name))
+    view = pkgutil.resolve_name(f"rstack.direct.{VIEWS[fit.family.name]}") if listed else DirectModel
     return view(fit.data, fit.fitted)

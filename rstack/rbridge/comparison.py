@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstack.combiners.base import Combination
 from rstack.core.arguments import public
 from rstack.core.notices import gathering
 from rstack.direct.model import DirectModel
@@ -13,12 +14,15 @@ from rstack.errors import InputError
 from rstack.models.family import Ability
 from rstack.rbase.collation import sort_key
 from rstack.rbridge import session
-from rstack.rbridge.combiner import compare_combiner, is_stack
+from rstack.rbridge.combiner import compare_combiner
 from rstack.rbridge.script import Script, origin_of, script_of
 from rstack.rbridge.syntax import literal
 from rstack.rbridge.verdict import Check, Comparison, items_check, numbers_check
+from rstack.stacking.result import Stack
+from rstack.tuning.control import trainControl
 from rstack.tuning.result import TrainResult
 from rstack.tuning.scoreboard import candidate_text
+from rstack.tuning.train import train
 
 Fit = TrainResult | DirectModel
 
@@ -52,7 +56,8 @@ list(
   seconds = seconds,
   predicted = if (length(classes)) match(predicted, classes) - 1 else predicted,
   posterior = if (identical(ncol(posterior), 1L)) cbind(1 - posterior, posterior) else posterior,
-  tuning = if (inherits(fit, "train")) list(folds = unname(fit$control$index), results = fit$results, best = fit$bestTune)
+  tuning = if (inherits(fit, "train"))
+    list(folds = unname(fit$control$index), results = fit$results, best = fit$bestTune)
 )"""
 
 _LOOSE = (
@@ -83,8 +88,10 @@ def compare_with_r(fit: Any) -> Comparison:
     Comparison
         It prints as a table with a verdict, and has `.same`, `.verdict`, `.table`, `.ours` and `.theirs`.
     """
-    if is_stack(fit):
-        return compare_combiner(fit)
+    if isinstance(fit, Stack):
+        if isinstance(fit.combiner.fitted.model, Combination):
+            return compare_combiner(fit.combiner)
+        fit = _as_one_call(fit.combiner)
     origin, script = origin_of(fit), script_of(fit)
     if not len(fit.data.task):
         raise InputError("This fit kept no training rows for R to use. Train it with returnData=True.")
@@ -103,6 +110,14 @@ def compare_with_r(fit: Any) -> Comparison:
     causes = () if all(check.same for check in checks) else _causes(fit)
     title = f"{fit.family.label}: rstack beside {script.package}"
     return Comparison(title, checks, ours, theirs, (origin.seconds, found["seconds"][0]), causes)
+
+
+def _as_one_call(combiner: TrainResult) -> TrainResult:
+    """A method of `train` that combines a stack, fitted again at its chosen candidate and seed."""
+    data, seeds = combiner.data, combiner.tuning.seeds
+    control = trainControl("none", classProbs=bool(data.labels), seeds=seeds and [seeds.final])
+    outcome = data.outcome_values(data.task.y)
+    return train(data.frame, outcome, combiner.family, tuneGrid=combiner.bestTune, trControl=control, seed=1)
 
 
 def _sorts_in_english() -> bool:
@@ -173,9 +188,8 @@ def _checks(fit: Fit, ours: dict[str, Any], theirs: dict[str, Any]) -> Iterator[
         yield items_check("folds", ours["folds"], theirs["folds"], "resamples")
         yield numbers_check("results", *(_numbers(side["results"], fit.results) for side in sides))
         winners = [", ".join(candidate_text(side["bestTune"].to_dict("records")[0], 4)) for side in sides]
-        yield numbers_check(
-            "bestTune", *(_numbers(side["bestTune"], fit.bestTune) for side in sides), texts=winners
-        )
+        mine, other = (_numbers(side["bestTune"], fit.bestTune) for side in sides)
+        yield numbers_check("bestTune", mine, other, winners)
     if fit.data.task.is_regression:
         yield numbers_check("predictions", ours["predictions"], theirs["predictions"])
     else:

@@ -35,7 +35,7 @@ PACKAGES = {
 }
 _FORMULA_ONLY = ("rpart", "multinom", "nnet")
 _LISTS = ("control", "parms")
-_QUIET = {
+_QUIET: dict[str, dict[str, Any]] = {
     "nnet": {"trace": False, "MaxNWts": 10**6},
     "multinom": {"trace": False, "MaxNWts": 10**6},
     "gbm": {"verbose": False},

@@ -11,6 +11,8 @@ from rstack.core.display import html_report
 
 SAME = 1e-8
 """Numbers agree if they differ by no more than this, relative to R's value where that is above 1."""
+CONVERGED = 1e-5
+"""The same, between two different optimisers."""
 
 
 class Check(NamedTuple):
@@ -43,7 +45,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if self.same:
-            return f"The same as R: everything agrees within {SAME:g}."
+            return f"The same as R. The largest difference is {max(check.difference for check in self.checks):.2g}."
         items = ", ".join(check.item for check in self.checks if not check.same)
         causes = self.causes or ("No known cause applies. Check that R has caret 7.0, and please report it.",)
         return "\n".join([f"Differs from R in: {items}.", *causes])
@@ -64,14 +66,16 @@ class Comparison:
         return html_report(self.title, self._shown(), self.verdict)
 
 
-def numbers_check(item: str, ours: Any, theirs: Any, texts: Sequence[str] = ()) -> Check:
+def numbers_check(
+    item: str, ours: Any, theirs: Any, texts: Sequence[str] = (), tolerance: float = SAME
+) -> Check:
     """The largest difference. A value that is missing on one side only is an infinite one."""
     mine, other = np.asarray(ours, dtype=np.float64), np.asarray(theirs, dtype=np.float64)
     shown = texts or [" × ".join(map(str, side.shape)) + " values" for side in (mine, other)]
     if mine.shape != other.shape or (np.isnan(mine) != np.isnan(other)).any():
         return Check(item, shown[0], shown[1], np.inf, same=False)
     gaps = np.nan_to_num(np.abs(mine - other))
-    same = bool((gaps <= SAME * np.fmax(1, np.abs(other))).all())
+    same = bool((gaps <= tolerance * np.fmax(1, np.abs(other))).all())
     return Check(item, shown[0], shown[1], float(gaps.max(initial=0)), same)
 
 

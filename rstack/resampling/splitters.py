@@ -153,4 +153,5 @@ def _training_rows(resamples: Resamples, as_list: bool = True) -> Any:
     sets = IndexSets.of(resamples.names, resamples.train_rows, resamples.total)
     if check_flag("list", as_list):
         return sets
-    return sets[0] if len(sets) == 1 else Rows(np.column_stack(list(sets.values())), resamples.total)
+    columns = list(sets.values())
+    return columns[0] if len(columns) == 1 else Rows(np.column_stack(columns), resamples.total)

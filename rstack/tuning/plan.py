@@ -15,6 +15,29 @@ from rstack.resampling.schemes import Resamples
 from rstack.tuning.control import TrainControl
 
 
+def check_workload(candidates: int, resamples: int) -> None:
+    remedy = "Use a smaller grid or fewer resamples."
+    limits.check_limit(
+        "Candidates times resamples", candidates * resamples, limits.CANDIDATES_TIMES_RESAMPLES, remedy
+    )
+
+
+def resamples_asked_for(control: TrainControl, n: int) -> int:
+    """About how many resamples `plan_resamples` would make, known before any is drawn."""
+    if control.index is not None:
+        return len(control.index)
+    folds = min(control.number, n)
+    counts = {
+        "cv": folds,
+        "repeatedcv": folds * control.repeats,
+        "loocv": n,
+        "none": 1,
+        "oob": 1,
+        "timeslice": 1,
+    }
+    return counts.get(control.scheme, control.number)
+
+
 def plan_resamples(control: TrainControl, task: Task, stream: Stream) -> Resamples:
     """No resamples under "oob", and one of all the rows under "none"."""
     n = len(task)
@@ -34,7 +57,7 @@ def plan_resamples(control: TrainControl, task: Task, stream: Stream) -> Resampl
 def _drawn(control: TrainControl, task: Task, stream: Stream) -> Resamples:
     rounds = {"cv": 1, "repeatedcv": control.repeats}.get(control.scheme, control.number)
     remedy = "Lower number or repeats."
-    limits.check_limit("The number of resamples", rounds, limits.CANDIDATES_TIMES_RESAMPLES, remedy)
+    check_workload(1, resamples_asked_for(control, len(task)))
     limits.check_limit("The rows of all the resamples", rounds * len(task), limits.DESIGN_CELLS, remedy)
     if control.scheme in ("boot", "boot632"):
         return _holding_out_some(schemes.bootstrap(len(task), rounds, stream), "Use more rows, or LOOCV.")

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rstack.core import limits
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.task import Task
 from rstack.errors import FitError
@@ -18,6 +17,7 @@ from rstack.tuning.control import TrainControl
 from rstack.tuning.learner import Learner
 from rstack.tuning.loop import Round, Run, resample
 from rstack.tuning.out_of_bag import out_of_bag_scores
+from rstack.tuning.plan import check_workload
 from rstack.tuning.scoreboard import Scoreboard, report_failures
 from rstack.tuning.seeds import Seeds
 
@@ -75,9 +75,7 @@ def tune(
 ) -> Tuning:
     """Draw the seeds from `stream`, then score the grid as `control` says and choose by `metric`."""
     rounds = _rounds_of(control, resamples)
-    remedy = "Use a smaller grid or fewer resamples."
-    limit = limits.CANDIDATES_TIMES_RESAMPLES
-    limits.check_limit("Candidates times resamples", len(grid) * len(rounds), limit, remedy)
+    check_workload(len(grid), len(rounds))
     seeds = _seeds(control, stream, max(len(rounds), 1), max(learner.family.fit_numbers(grid)) + 1)
     pooled = control.method == "LOOCV"
     run = Run(

@@ -23,7 +23,7 @@ from rstack.tuning.learner import Learner
 from rstack.tuning.methods import family_of
 from rstack.tuning.metric import SMALLER_IS_BETTER, chosen_metric, metric_names
 from rstack.tuning.origin import Origin
-from rstack.tuning.plan import plan_resamples, warn_of_absent_classes
+from rstack.tuning.plan import check_workload, plan_resamples, resamples_asked_for, warn_of_absent_classes
 from rstack.tuning.result import TrainResult
 from rstack.tuning.scoreboard import Scoreboard
 from rstack.tuning.search import Tuning, tune
@@ -144,16 +144,15 @@ def train_on(
     length = (1 if untuned else 3) if length is None else check_whole("tuneLength", length, 1)
     origin = Origin.at(stream, {})
     resampling_stream = stream.spawn(stream.sample(LARGEST_INTEGER, 1)[0] + 1)
+    is_default = grid is None
+    if grid is None:
+        grid = default_grid(learner, task, length, control.search, stream)
     if resamples is None:
+        check_workload(len(grid), resamples_asked_for(control, len(task)))
         resamples = plan_resamples(control, task, resampling_stream)
     fewest_rows = min(resamples.train_sizes(), default=len(task))
-    if grid is None:
-        grid = feasible(
-            family,
-            learner.readable(task),
-            default_grid(learner, task, length, control.search, stream),
-            fewest_rows,
-        )
+    if is_default:
+        grid = feasible(family, learner.readable(task), grid, fewest_rows)
     else:
         family.check(learner.readable(task), grid, fewest_rows)
     metrics = metric_names(control, training, family.name, stream if untuned else stream.copy())

@@ -92,7 +92,7 @@ def test_index_dtypes_column_order_and_names_do_not_matter(method, data):
     np.testing.assert_array_equal(outputs(again, other.iloc[:, ::-1]), outputs(fit, frame))
 
 
-@pytest.mark.parametrize("method", [name for name in MANY_CLASSES + ["glm"] if name not in DEPEND_ON_UNITS])
+@pytest.mark.parametrize("method", [name for name in [*MANY_CLASSES, "glm"] if name not in DEPEND_ON_UNITS])
 @pytest.mark.filterwarnings("ignore::rstack.errors.RDifferenceWarning")
 def test_units_do_not_matter(method):
     frame = load("numeric2")
