@@ -42,8 +42,6 @@ def by_learner(x: Features, learners: int) -> Floats:
 
 def convex_weights(task: Task, shrinkage: float = 0.0) -> Floats:
     """Minimise the squared error plus `shrinkage` rows' worth of it for each unit of squared weight."""
-    from scipy.optimize import nnls
-
     y = targets(task)
     learners = len(task.x.names) // y.shape[1]
     errors = (by_learner(task.x, learners) - y[:, None]).transpose(1, 0, 2).reshape(learners, -1)
@@ -52,6 +50,13 @@ def convex_weights(task: Task, shrinkage: float = 0.0) -> Floats:
     # The floor shares the weight evenly among identical learners.
     products += np.diag(shrinkage / len(task) + 1e-12 * (1 + products.diagonal()))
     # Least squares of |Ew|² + (1 - Σw)² over w ≥ 0 has the same direction as the constrained minimum.
-    root = np.linalg.cholesky(products + 1).T
-    weights = nnls(root, np.linalg.solve(root.T, np.ones(learners)))[0]
+    weights = nonnegative_minimum(products + 1, np.ones(learners))
     return weights / weights.sum()
+
+
+def nonnegative_minimum(curvature: Floats, slope: Floats) -> Floats:
+    """The v ≥ 0 that minimises v′ curvature v / 2 − slope′ v."""
+    from scipy.optimize import nnls
+
+    root = np.linalg.cholesky(curvature)
+    return nnls(root.T, np.linalg.solve(root, slope), maxiter=100 * len(slope))[0]

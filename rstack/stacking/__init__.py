@@ -1,1 +1,1 @@
-"""Out-of-fold posteriors, the stack, and the nested comparison."""
+"""Stacking: tuned learners, their held-out posteriors, and a combiner fitted on those."""

@@ -1,0 +1,98 @@
+"""`caretList`: several learners, tuned on the same folds."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rstack.core.arguments import public
+from rstack.core.arrays import Ints
+from rstack.rbase.random import stream_for
+from rstack.stacking.folds import checked_control, plan_folds
+from rstack.stacking.inputs import apart_from_r, read_stack_data
+from rstack.stacking.panel import Panel, warn_of_left_out
+from rstack.stacking.posteriors import of_new_rows
+from rstack.stacking.report import learner_report
+from rstack.stacking.specs import caretModelSpec, named_specs
+from rstack.tuning.control import TrainControl
+from rstack.tuning.result import TrainResult
+from rstack.tuning.training_data import call_inputs
+from rstack.tuning.workers import check_n_jobs
+
+__all__ = ["CaretList", "caretList", "caretModelSpec"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CaretList(Mapping[str, TrainResult]):
+    """Results of `train` by name. `left_out` says why any other learner could not be fitted."""
+
+    models: dict[str, TrainResult]
+    left_out: dict[str, str]
+    groups: Ints | None
+
+    def __getitem__(self, name: str) -> TrainResult:
+        return self.models[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.models)
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    @public
+    def predict(self, newdata: Any = None, *, seed: int | None = None) -> pd.DataFrame:
+        """Every learner's posteriors, or predictions, side by side."""
+        with apart_from_r():
+            found, index = of_new_rows(self.models, newdata, stream_for(seed))
+        return pd.DataFrame(found.values, index, list(found.names))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file of arrays and JSON, which `load` reads."""
+        from rstack.storage.archive import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        return learner_report(self.models, self.left_out).rstrip("\n")
+
+
+@public
+def caretList(
+    x: Any = None,
+    y: Any = None,
+    methodList: Any = None,
+    tuneList: Any = None,
+    *,
+    form: str | None = None,
+    data: Any = None,
+    metric: str | None = None,
+    trControl: TrainControl | None = None,
+    groups: Any = None,
+    na_action: str = "pass",
+    seed: int | None = None,
+    n_jobs: int = 1,
+) -> CaretList:
+    """Tune several learners on shared folds, ready for `caretStack` or `resamples`.
+
+    The arguments are those of `stack`. `tuneList` takes what `methodList` takes, and adds to it.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> tree = rs.caretModelSpec("rpart", tuneGrid={"cp": [0.01, 0.1]})
+    >>> models = rs.caretList("Species ~ .", rs.data("iris"), ["lda"], {"tree": tree}, seed=1)
+    >>> list(models), len(models["tree"].results)
+    (['lda', 'tree'], 2)
+    """
+    with apart_from_r():
+        n_jobs = check_n_jobs(n_jobs)
+        specs = None if methodList is None and tuneList is None else named_specs(methodList, tuneList)
+        training, group_of = read_stack_data(call_inputs(x, y, form, data), groups, na_action)
+        panel = Panel.of(specs, training, checked_control(trControl), metric)
+        stream = stream_for(seed)
+        resamples = plan_folds(panel.control, training.task, group_of, stream)
+        models, left_out = panel.fit(training, resamples, stream, n_jobs)
+        warn_of_left_out(left_out)
+        return CaretList(models, left_out, group_of)

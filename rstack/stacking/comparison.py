@@ -1,0 +1,178 @@
+"""`compare_combiners`: the nested, leak-free scores of every learner and every combiner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.combiners.registry import COMBINERS
+from rstack.core.arguments import check_flag, public
+from rstack.core.task import Task
+from rstack.errors import InputError
+from rstack.rbase.random import stream_for
+from rstack.stacking.combining import Combining, suits
+from rstack.stacking.contest import Contest
+from rstack.stacking.folds import checked_control, plan_folds
+from rstack.stacking.inputs import apart_from_r, read_stack_data
+from rstack.stacking.panel import Panel, scoring_control
+from rstack.stacking.report import decimals, describe, table
+from rstack.stacking.scores import is_maximized
+from rstack.stacking.specs import free_name, named_specs
+from rstack.tuning.control import TrainControl
+from rstack.tuning.learner import Learner
+from rstack.tuning.metric import metric_names
+from rstack.tuning.plan import warn_of_absent_classes
+from rstack.tuning.report import resampling_name
+from rstack.tuning.search import Tuning, tune
+from rstack.tuning.training_data import call_inputs
+from rstack.tuning.workers import check_n_jobs
+
+OUTER_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Scores on outer resamples that took no part in any fitting or tuning."""
+
+    tuning: Tuning
+    combiners: tuple[str, ...]
+    setting: str
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row for each learner, then for each combiner: each metric's mean, then its standard deviation."""
+        return pd.DataFrame(self.tuning.board.table(self._scored))
+
+    @cached_property
+    def resample(self) -> pd.DataFrame:
+        """Each model's scores on each outer resample."""
+        board = self.tuning.board
+        names = ("Pooled",) if board.pooled else self.tuning.resamples.names
+        scores = board.scores[:, self._scored].reshape(-1, len(board.metrics))
+        return pd.DataFrame(
+            board.parameters(self._scored * len(names))
+            | dict(zip(board.metrics, scores.T, strict=True))
+            | {"Resample": np.repeat(names, len(self._scored))}
+        )
+
+    @public
+    def plot(self, metric: str | None = None, ax: Any = None) -> Any:
+        """Each model's mean with its standard error, over its score on each resample. Returns the figure."""
+        from rstack.plots.stacking import plot_comparison
+
+        return plot_comparison(self, metric, ax)
+
+    @property
+    def _scored(self) -> list[int]:
+        return np.flatnonzero(np.isfinite(self.tuning.board.means).any(axis=1)).tolist()
+
+    def __repr__(self) -> str:
+        results, metrics = self.results, self.tuning.board.metrics
+        is_combiner = results["model"].isin(self.combiners).tolist()
+        kinds = ["combiner" if flag else "learner" for flag in is_combiner]
+        columns = {
+            "": [kind * (kind not in kinds[:at]) for at, kind in enumerate(kinds)],
+            "model": results["model"].tolist(),
+        }
+        if "Accuracy" in metrics:
+            columns["Error %"] = [f"{100 * (1 - value):.2f}" for value in results["Accuracy"]]
+        shown = [metrics[0], f"{metrics[0]}SD", *metrics[1:5]]
+        columns |= {name: decimals(results[name]) for name in shown if name in results}
+        note = "Every learner and combiner was tuned and fitted without the rows that score it."
+        return "\n".join(["Nested comparison\n", self.setting, table(columns, ("", "model")), note])
+
+
+@public
+def compare_combiners(
+    x: Any = None,
+    y: Any = None,
+    methodList: Any = None,
+    combiners: Any = None,
+    *,
+    form: str | None = None,
+    data: Any = None,
+    metric: str | None = None,
+    trControl: TrainControl | None = None,
+    innerControl: TrainControl | None = None,
+    groups: Any = None,
+    in_sample: bool = False,
+    na_action: str = "pass",
+    seed: int | None = None,
+    n_jobs: int = 1,
+) -> Comparison:
+    """Score every learner and every combiner on rows that played no part in fitting or tuning them.
+
+    Parameters
+    ----------
+    x, y, methodList, form, data, metric, groups, in_sample, na_action, seed, n_jobs
+        As in `stack`.
+    combiners : list or dict, optional
+        Names, or `caretModelSpec`s such as `caretModelSpec("nw", kernel="tricube")`. By default all
+        the combiners that suit the outcome.
+    trControl : TrainControl, optional
+        The outer resamples, which score; ten folds by default.
+    innerControl : TrainControl, optional
+        The resamples of each stack, inside an outer training part; five folds by default.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> found = rs.compare_combiners("Species ~ .", rs.data("iris"), ["lda", "knn"], ["ridge", "nw"], seed=1)
+    >>> found.results["model"].tolist()
+    ['lda', 'knn', 'ridge', 'nw']
+    """
+    with apart_from_r():
+        in_sample, n_jobs = check_flag("in_sample", in_sample), check_n_jobs(n_jobs)
+        training, group_of = read_stack_data(call_inputs(x, y, form, data), groups, na_action)
+        task, inner = training.task, _inner_control(innerControl)
+        outer = scoring_control(_outer_control(trControl), task)
+        chosen = _combiners(combiners, task)
+        panel = Panel.of(None if methodList is None else named_specs(methodList), training, inner, metric)
+        panel = replace(panel, members=_renamed(panel.members, chosen))
+        stream = stream_for(seed)
+        resamples = plan_folds(outer, task, group_of, stream)
+        warn_of_absent_classes(task, resamples)
+        contest = Learner(Contest(training, group_of, panel, chosen, in_sample))
+        grid = [{"model": name} for name in (*panel.members, *chosen)]
+        first = metric_names(outer, training, "stack", stream.copy())[0]
+        judged = (outer, first, is_maximized(first), stream, n_jobs if outer.allowParallel else 1)
+        tuning = tune(contest, task, training.labels, grid, resamples, *judged)
+    setting = (
+        f"{describe(task)}Outer resampling: {resampling_name(outer, len(resamples))}\n"
+        f"Inner resampling: {resampling_name(inner, inner.number)}{', in-sample posteriors' * in_sample}\n"
+    )
+    return Comparison(tuning, tuple(chosen), setting)
+
+
+def _outer_control(given: Any) -> TrainControl:
+    control = checked_control(given, OUTER_FOLDS)
+    if control.sampling is not None:
+        raise InputError("sampling belongs to the learners. Give it in innerControl, not in trControl.")
+    return control
+
+
+def _inner_control(given: Any) -> TrainControl:
+    control = checked_control(given)
+    if control.index is not None:
+        raise InputError("innerControl cannot take index, since each outer resample has other rows.")
+    return control
+
+
+def _combiners(given: Any, task: Task) -> dict[str, Combining]:
+    usual = [name for name, kind in COMBINERS.items() if suits(kind.abilities, task)]
+    specs = named_specs(usual if given is None else given, argument="combiners")
+    if any(spec.preProcess is not None for spec in specs.values()):
+        raise InputError("A combiner takes the posteriors as they are. Leave out its preProcess.")
+    return {
+        name: Combining.of(spec.method, task, spec.tuneGrid, spec.tuneLength, spec.arguments)
+        for name, spec in specs.items()
+    }
+
+
+def _renamed(members: Mapping[str, Any], combiners: Mapping[str, Any]) -> dict[str, Any]:
+    """pcr is both a learner and a combiner, and each needs a row of its own."""
+    taken = [*members, *combiners]
+    return {free_name(name, taken) if name in combiners else name: member for name, member in members.items()}

@@ -1,0 +1,84 @@
+"""Making results of plain `train` ready to be stacked, or refusing them by name."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rstack.core.arguments import listing
+from rstack.errors import InputError
+from rstack.models.family import Ability
+from rstack.rbase.stream import Stream
+from rstack.stacking.posteriors import opinion
+from rstack.stacking.specs import free_name
+from rstack.tuning.control import trainControl
+from rstack.tuning.result import TrainResult
+from rstack.tuning.search import tune
+
+_SHARE_FOLDS = "Use caretList, or give each train the same trainControl(index=...), or the same seed."
+
+
+def stackable(given: Any, n_jobs: int) -> dict[str, TrainResult]:
+    """The models by name, each with its winner's held-out posteriors."""
+    models = _named(given)
+    (first_name, first), *others = models.items()
+    for name, fit in models.items():
+        _check_alone(name, fit)
+    if odd := [name for name, fit in others if not _same_outcome(fit, first)]:
+        raise InputError(
+            f"{listing(odd)} was trained on other rows or another outcome than {first_name!r}. "
+            "Train them all on the same data."
+        )
+    if odd := [name for name, fit in others if fit.fingerprint != first.fingerprint]:
+        raise InputError(f"{listing(odd)} was resampled differently from {first_name!r}. {_SHARE_FOLDS}")
+    return {name: _with_held_out(fit, n_jobs) for name, fit in models.items()}
+
+
+def _named(given: Any) -> dict[str, TrainResult]:
+    if not isinstance(given, Mapping | list | tuple) or not given:
+        raise InputError("caretStack takes a caretList, or a list or dict of results of train.")
+    models: dict[str, TrainResult] = {}
+    for key, fit in given.items() if isinstance(given, Mapping) else enumerate(given):
+        if not isinstance(fit, TrainResult):
+            raise InputError(
+                f"Model {key!r} is a {type(fit).__name__}, not a result of train. To fit learners, use stack."
+            )
+        models[free_name(str(key) if isinstance(given, Mapping) else fit.method, models)] = fit
+    return models
+
+
+def _check_alone(name: str, fit: TrainResult) -> None:
+    task = fit.data.task
+    if fit.settings.scheme in ("none", "oob"):
+        raise InputError(f'{name!r} held no rows out, under method="{fit.settings.method}". {_SHARE_FOLDS}')
+    if not len(task):
+        raise InputError(f"{name!r} kept no training rows. Train it again with returnData=True.")
+    if not task.is_regression and Ability.PROBABILITIES not in fit.family.abilities:
+        raise InputError(f"{name!r} gives no probabilities, which a stack combines. Leave it out.")
+    try:
+        opinion(fit, task.x.take(np.arange(1)), Stream.seeded(0))
+    except InputError as error:
+        raise InputError(f"{name!r} cannot be stacked. {error}") from error
+
+
+def _same_outcome(fit: TrainResult, other: TrainResult) -> bool:
+    return fit.labels == other.labels and np.array_equal(fit.data.task.y, other.data.task.y)
+
+
+def _with_held_out(fit: TrainResult, n_jobs: int) -> TrainResult:
+    task, tuning = fit.data.task, fit.tuning
+    if tuning.held_out is not None and (task.is_regression or tuning.held_out.posterior is not None):
+        return fit
+    assert tuning.seeds is not None
+    # The winner's own seeds give the very fits that were scored.
+    number = fit.family.fit_numbers(tuning.board.grid)[tuning.best]
+    seeds = [*tuning.seeds.table[-len(tuning.resamples) :, number].tolist(), tuning.seeds.final]
+    control = trainControl("cv", classProbs=not task.is_regression, savePredictions="final", seeds=seeds)
+    metric, stream = "MAE" if task.is_regression else "Accuracy", Stream.seeded(0, tuning.seeds.rounding)
+    winner = (fit.fitted.learner, task, fit.labels, [tuning.winner], tuning.resamples)
+    held_out = tune(*winner, control, metric, True, stream, n_jobs).held_out
+    assert held_out is not None
+    return replace(
+        fit, tuning=replace(tuning, held_out=replace(held_out, candidates=np.array([tuning.best])))
+    )

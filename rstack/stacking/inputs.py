@@ -1,0 +1,90 @@
+"""A stack's data: the formula or `x, y`, the kind of outcome, and the groups."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from rstack.core.arguments import suggestion
+from rstack.core.arrays import Ints
+from rstack.core.notices import Notice, announce, gathering
+from rstack.errors import InputError
+from rstack.formula.inputs import model_data
+from rstack.formula.parser import parse
+from rstack.formula.syntax import names_in
+from rstack.rbase.factor import is_factor
+from rstack.rbase.frames import as_frame, as_series
+from rstack.tuning.training_data import TrainingData, few_whole_values
+
+FEWEST_ROWS = 4
+
+
+@contextmanager
+def apart_from_r() -> Iterator[None]:
+    """A stack has no ancestor in R, so what R would do in its place is no news."""
+    notices: list[Notice] = []
+    try:
+        with gathering() as notices:
+            yield
+    finally:
+        announce(notice for notice in notices if not notice.differs_from_r)
+
+
+def read_stack_data(
+    inputs: tuple[Any, Any], groups: Any, na_action: str = "pass"
+) -> tuple[TrainingData, Ints | None]:
+    """`inputs` are a formula and its data, or predictors and an outcome. Groups are no predictor."""
+    first, second = inputs
+    by_formula = isinstance(first, str)
+    if isinstance(groups, str):
+        table = as_frame(second if by_formula else first, "data" if by_formula else "x")
+        if groups not in table.columns:
+            raise InputError(
+                f"groups names the column {groups!r}, which the data lack.{suggestion(groups, table.columns)}"
+            )
+        groups, rest = table[groups], _without(table, groups, first if by_formula else "")
+        first, second = (first, rest) if by_formula else (rest, second)
+    found = model_data(first, second, keep_factors=True, na_action=na_action)
+    if len(found.rows) < FEWEST_ROWS:
+        raise InputError(
+            f"A stack needs at least {FEWEST_ROWS} rows to hold some out, not {len(found.rows)}."
+        )
+    training = TrainingData.of(found, _is_classification(found.response))
+    if groups is None:
+        return training, None
+    rows = len(as_frame(second, "data") if by_formula else as_series(second, "y"))
+    return training, _group_numbers(groups, rows)[found.rows]
+
+
+def _without(table: pd.DataFrame, column: str, formula: str) -> pd.DataFrame:
+    """The dot must not take the column in, but a formula that names it still needs it."""
+    sides = (parse(formula).left, parse(formula).right) if formula else ()
+    named = any(name.text == column for side in sides if side for name in names_in(side))
+    return table if named else table.drop(columns=column)
+
+
+def _group_numbers(groups: Any, rows: int) -> Ints:
+    series = as_series(groups, "groups")
+    if len(series) != rows:
+        raise InputError(f"groups has {len(series)} values for {rows} rows. Give one for each row.")
+    if missing := int(series.isna().sum()):
+        raise InputError(f"groups has {missing} missing values. Give every row a group.")
+    return pd.factorize(series)[0]
+
+
+def _is_classification(outcome: pd.Series) -> bool:
+    name = str(outcome.name)
+    if is_factor(outcome):
+        return True
+    distinct = outcome.nunique()
+    if distinct == 1:
+        raise InputError(f"The outcome {name!r} has one value, so there is nothing to predict.")
+    if name.startswith("as.numeric("):
+        return False
+    if distinct > 2 and few_whole_values(outcome):
+        raise InputError(
+            f"The outcome {name!r} has {distinct} whole values, which may be classes or amounts. "
+            f"In a formula, write factor({name}) to classify, or as.numeric({name}) to regress."
+        )
+    return distinct == 2

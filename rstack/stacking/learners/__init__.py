@@ -1,0 +1,1 @@
+"""Families that have no ancestor in R, made for the default library."""

@@ -1,0 +1,100 @@
+"""The printed reports of a stack and of its learners."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.task import Task
+from rstack.rbase.tables import WIDTH
+from rstack.tuning.report import resampling_name
+from rstack.tuning.result import TrainResult
+from rstack.tuning.scoreboard import candidate_text
+
+_MOST_METRICS = 4
+
+
+def stack_report(
+    models: Mapping[str, TrainResult],
+    combiner: TrainResult,
+    weights: pd.Series | None,
+    left_out: Mapping[str, str],
+    in_sample: bool,
+) -> str:
+    source = "in-sample" if in_sample else "held-out"
+    kind = "predictions" if combiner.data.task.is_regression else "posteriors"
+    scores = ", ".join(f"{name} {value:.4g}" for name, value in winner_scores(combiner).items())
+    chosen = f" ({', '.join(_choice(combiner, varying_only=False))})" if combiner.family.parameters else ""
+    return (
+        f"Stack of {len(models)} learner{'s' * (len(models) > 1)}\n\n"
+        f"{learner_report(models, left_out, weights)}\n"
+        + paragraph(f"Combiner: {combiner.method}{chosen}, on {source} {kind}")
+        + paragraph(scores)
+        + "\nThe same rows chose the settings, so these scores are optimistic.\n"
+        "compare_combiners gives honest ones."
+    )
+
+
+def learner_report(
+    models: Mapping[str, TrainResult], left_out: Mapping[str, str], weights: pd.Series | None = None
+) -> str:
+    first = next(iter(models.values()))
+    scores = [winner_scores(fit) for fit in models.values()]
+    shared = [name for name in scores[0] if all(name in each for each in scores)]
+    columns = {"": list(models)} | {name: decimals(each[name] for each in scores) for name in shared}
+    if weights is not None:
+        columns["Weight"] = decimals(weights, 3)
+    columns["Chosen"] = [", ".join(_choice(fit, varying_only=True)) for fit in models.values()]
+    return (
+        describe(first.data.task)
+        + f"Resampling: {resampling_name(first.settings, len(first.tuning.resamples))}\n\n"
+        + table(columns, text=("", "Chosen"))
+        + "".join(paragraph(f"Left out: {name}. {cause}") for name, cause in left_out.items())
+    )
+
+
+def winner_scores(fit: TrainResult) -> dict[str, float]:
+    """The first few metrics, the one that chose the winner among them."""
+    board = fit.tuning.board
+    shown = [*board.metrics[: _MOST_METRICS - (fit.metric not in board.metrics[:_MOST_METRICS])], fit.metric]
+    return {name: float(board.means[fit.tuning.best, board.metrics.index(name)]) for name in shown}
+
+
+def _choice(fit: TrainResult, *, varying_only: bool) -> list[str]:
+    grid, winner = fit.tuning.board.grid, fit.tuning.winner
+    shown = {
+        name: value
+        for name, value in winner.items()
+        if not varying_only or any(row[name] != value for row in grid)
+    }
+    return candidate_text(shown, digits=3, equals="=")
+
+
+def describe(task: Task) -> str:
+    count = len(task.x.names)
+    classes = f", {len(task.classes)} classes" if task.classes else ", a numeric outcome"
+    return f"{len(task)} samples, {count} predictor{'s' * (count > 1)}{classes}\n"
+
+
+def decimals(values: Iterable[float], digits: int = 4) -> list[str]:
+    """To one number of places: `digits` decimals below 10, and `digits` significant ones elsewhere."""
+    numbers = np.fromiter(values, dtype=np.float64)
+    largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0)
+    if largest and not 1e-3 <= largest < 1e9:
+        return [f"{number:.{digits - 1}e}" for number in numbers]
+    places = digits if largest < 10 else max(digits - 1 - int(np.log10(largest)), 0)
+    return [f"{round(number, places) + 0.0:.{places}f}" for number in numbers]
+
+
+def table(columns: Mapping[str, Sequence[str]], text: Sequence[str] = ()) -> str:
+    """Columns under their names: those of `text` to the left, and numbers to the right."""
+    aligned = []
+    for name, cells in columns.items():
+        width = max(map(len, [name, *cells]))
+        aligned.append([cell.ljust(width) if name in text else cell.rjust(width) for cell in (name, *cells)])
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*aligned, strict=True))
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(" ".join(text.split()), WIDTH, subsequent_indent="  ") + "\n"

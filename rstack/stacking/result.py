@@ -1,0 +1,146 @@
+"""A fitted stack."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.combiners.base import Combination, LinearCombination
+from rstack.combiners.convex import WeightedMean
+from rstack.combiners.pool import LogPool
+from rstack.core.arguments import check_choice, public
+from rstack.errors import InputError
+from rstack.rbase.random import stream_for
+from rstack.rbase.tables import Printed
+from rstack.stacking.inputs import apart_from_r
+from rstack.stacking.posteriors import of_new_rows, opinion
+from rstack.stacking.report import stack_report
+from rstack.tuning.result import TrainResult
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stack:
+    """`models` are the tuned learners, and `combiner` is `train`'s result on their posteriors.
+
+    `left_out` says why any other learner could not be fitted.
+    """
+
+    models: dict[str, TrainResult]
+    combiner: TrainResult
+    left_out: dict[str, str]
+    in_sample: bool
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        """The classes, as the user's own values; empty in a regression."""
+        return self.combiner.labels
+
+    @property
+    def levels(self) -> list[Any]:
+        return self.combiner.levels
+
+    @property
+    def posteriors(self) -> pd.DataFrame:
+        """What the combiner was fitted on: a row for each row that was held out, learner by learner."""
+        return self.combiner.data.frame.copy()
+
+    @property
+    def results(self) -> pd.DataFrame:
+        return self.combiner.results
+
+    @property
+    def bestTune(self) -> pd.DataFrame:
+        return self.combiner.bestTune
+
+    @property
+    def coef(self) -> pd.DataFrame | None:
+        """cK × K, so that the scores are `posteriors @ coef + intercept`. None unless they are linear."""
+        model, columns = self.combiner.fitted.model, self._score_names
+        if isinstance(model, WeightedMean):
+            values = np.kron(model.weights[:, None], np.eye(len(columns)))
+        elif isinstance(model, LinearCombination):
+            # Each learner's posteriors sum to 1, so they can share the intercept among them.
+            values = model.coef + (model.intercept / len(self.models) if self.labels else 0)
+        else:
+            return None
+        return pd.DataFrame(values, list(self.combiner.data.task.x.names), columns)
+
+    @property
+    def intercept(self) -> float:
+        """0 but in a regression under ols, ridge or pcr."""
+        model = self.combiner.fitted.model
+        return float(model.intercept[0]) if isinstance(model, LinearCombination) and not self.labels else 0.0
+
+    @property
+    def weights(self) -> pd.Series | None:
+        """Each learner's say, or None if the combiner has no weights.
+
+        Under `coef` it is how far a class's score gains on the others as the learner moves to that class.
+        """
+        model, k = self.combiner.fitted.model, len(self._score_names)
+        if isinstance(model, WeightedMean | LogPool):
+            values = model.weights
+        elif isinstance(model, LinearCombination):
+            contrast = (np.eye(k) - 1 / k) / (k - 1) if self.labels else np.ones((1, 1))
+            values = (model.coef.reshape(-1, k, k) * contrast).sum(axis=(1, 2))
+        else:
+            return None
+        return pd.Series(values, list(self.models), name="weight", copy=True)
+
+    @public
+    def predict(self, newdata: Any = None, type: str = "raw", *, seed: int | None = None) -> Any:
+        """Predict each row of `newdata`, or the training rows.
+
+        Parameters
+        ----------
+        newdata : DataFrame, optional
+            Columns are matched by name. Missing cells are filled; so are new levels, with a warning.
+        type : {"raw", "prob", "learners", "score"}
+            Classes or values; class probabilities; the learners' posteriors; the combiner's raw scores.
+        seed : int, optional
+            Break ties from a private stream, not the global one.
+        """
+        check_choice("type", type, ("raw", "prob", "learners", "score", "class", "response"))
+        if type == "prob" and not self.labels:
+            raise InputError('type="prob" is for classification, and this stack is a regression.')
+        stream, fitted, data = stream_for(seed), self.combiner.fitted, self.combiner.data
+        with apart_from_r():
+            x, index = of_new_rows(self.models, newdata, stream)
+            if type == "learners":
+                return pd.DataFrame(x.values, index, list(x.names))
+            if type == "score" and isinstance(fitted.model, Combination) and fitted.present is None:
+                return pd.DataFrame(fitted.model.score(x), index, self._score_names)
+            if type in ("prob", "score"):
+                return pd.DataFrame(opinion(self.combiner, x, stream), index, self._score_names)
+            values = data.outcome_values(fitted.predict(x, stream, regression=not self.labels))
+        return pd.Series(values, index=index, name=data.outcome_name)
+
+    def summary(self) -> Printed:
+        """The weights, the rank of the posteriors and, where it is valid, statsmodels' table."""
+        from rstack.stacking.summary import stack_summary
+
+        with apart_from_r():
+            return Printed(stack_summary(self))
+
+    @public
+    def plot(self, kind: str = "weights", ax: Any = None) -> Any:
+        """Each learner's "weights" and score, or their "agreement" on held-out rows. Returns the figure."""
+        from rstack.plots.stacking import plot_agreement, plot_weights
+
+        plots = {"weights": plot_weights, "agreement": plot_agreement}
+        return plots[check_choice("kind", kind, plots)](self, ax)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file of arrays and JSON, which `load` reads."""
+        from rstack.storage.archive import save
+
+        save(self, path)
+
+    @property
+    def _score_names(self) -> list[Any]:
+        return list(self.labels) or [self.combiner.data.outcome_name]
+
+    def __repr__(self) -> str:
+        return stack_report(self.models, self.combiner, self.weights, self.left_out, self.in_sample)

@@ -1,0 +1,96 @@
+"""`stack`: tune learners on shared folds, and combine their held-out posteriors."""
+
+import inspect
+from typing import Any
+
+from rstack.core.arguments import check_flag, public
+from rstack.rbase.random import stream_for
+from rstack.stacking.caret_stack import combined
+from rstack.stacking.combining import DEFAULT_COMBINER, Combining
+from rstack.stacking.folds import checked_control, plan_folds
+from rstack.stacking.inputs import apart_from_r, read_stack_data
+from rstack.stacking.panel import Panel, warn_of_left_out
+from rstack.stacking.result import Stack
+from rstack.stacking.specs import named_specs
+from rstack.tuning.control import TrainControl
+from rstack.tuning.training_data import call_inputs
+from rstack.tuning.workers import check_n_jobs
+
+
+@public
+def stack(
+    x: Any = None,
+    y: Any = None,
+    methodList: Any = None,
+    combiner: Any = DEFAULT_COMBINER,
+    *,
+    form: str | None = None,
+    data: Any = None,
+    tuneGrid: Any = None,
+    tuneLength: int | None = None,
+    metric: str | None = None,
+    trControl: TrainControl | None = None,
+    groups: Any = None,
+    in_sample: bool = False,
+    na_action: str = "pass",
+    seed: int | None = None,
+    n_jobs: int = 1,
+    **arguments: Any,
+) -> Stack:
+    """Tune several learners, and fit a combiner on what they said of rows that they had not seen.
+
+    Missing cells are filled, factors coded and columns scaled as each learner needs, inside the folds.
+
+    Parameters
+    ----------
+    x, y
+        A formula and its data (also as `form=` and `data=`), or predictors and an outcome. A factor, or
+        an outcome of two values, is classified; other numbers are regressed.
+    methodList : list or dict, optional
+        Names of methods, `caretModelSpec`s or scikit-learn estimators; a dict names them. The default is
+        a library of up to ten learners.
+    combiner : {"pool", "convex", "ols", "ridge", "pcr", "logit", "nw"}, or any method of `train`
+    tuneGrid, tuneLength : optional
+        The combiner's: `lambda` for pool and ridge, `ncomp` for pcr, `h` for nw.
+    metric : str, optional
+        What tunes the learners and the combiner: "Brier" or "RMSE" by default.
+    trControl : TrainControl, optional
+        The resamples; five folds by default. A row that is held out several times gets the mean.
+    groups : column name or vector, optional
+        Rows of one group stay in one fold. The column is not a predictor unless the formula names it.
+    in_sample : bool
+        Fit the combiner on the learners' posteriors of their own training rows. It favours whichever
+        learner overfits most, and is here to study that.
+    na_action : {"pass", "omit", "fail"}
+    seed : int, optional
+        Use a private stream, and leave the global one alone.
+    n_jobs : int
+        Workers; -1 is one for each core. The result does not depend on it.
+    **arguments
+        The combiner's own, such as `kernel="epanechnikov"` for nw.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> iris = rs.data("iris")
+    >>> ensemble = rs.stack("Species ~ .", iris, methodList=["lda", "knn"], combiner="ridge", seed=1)
+    >>> ensemble.posteriors.shape, ensemble.coef.shape
+    ((150, 6), (6, 3))
+    >>> ensemble.predict(iris.iloc[[0, 50]]).tolist()
+    ['setosa', 'versicolor']
+    """
+    with apart_from_r():
+        in_sample, n_jobs = check_flag("in_sample", in_sample), check_n_jobs(n_jobs)
+        specs = None if methodList is None else named_specs(methodList)
+        training, group_of = read_stack_data(call_inputs(x, y, form, data), groups, na_action)
+        combining = Combining.of(combiner, training.task, tuneGrid, tuneLength, arguments, _OWN_ARGUMENTS)
+        panel = Panel.of(specs, training, checked_control(trControl), metric)
+        stream = stream_for(seed)
+        resamples = plan_folds(panel.control, training.task, group_of, stream)
+        models, left_out = panel.fit(training, resamples, stream, n_jobs)
+        warn_of_left_out(left_out)
+        fit = combined(models, combining, panel.metric, stream, group_of, in_sample=in_sample, n_jobs=n_jobs)
+        return Stack(models, fit, left_out, in_sample)
+
+
+_OWN_ARGUMENTS = [name for name in inspect.signature(stack).parameters if name != "arguments"]

@@ -1,0 +1,92 @@
+"""`summary()` of a stack: its weights, its rank, and statsmodels' table where that is valid."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from rstack.combiners.base import Combination, LinearCombination, targets
+from rstack.combiners.logit import LogOdds, mnlogit
+from rstack.combiners.spectrum import RANK_CUTOFF, Spectrum
+from rstack.core.task import Task
+from rstack.rbase.tables import named_vector, number_matrix
+from rstack.stacking.report import decimals, paragraph
+from rstack.stacking.result import Stack
+
+_CAUTION = (
+    "Each learner's last class is left out, since its posteriors sum to 1. "
+    "The standard errors take the posteriors as given."
+)
+
+
+def stack_summary(stack: Stack) -> str:
+    combiner, task = stack.combiner, stack.combiner.data.task
+    parts = [f"{combiner.family.label} of {', '.join(stack.models)}"]
+    if (weights := stack.weights) is not None:
+        parts.append("Weights:\n" + named_vector(list(stack.models), decimals(weights)))
+    if (coef := stack.coef) is not None and isinstance(combiner.fitted.model, LinearCombination):
+        matrix = number_matrix(
+            coef.to_numpy().round(10), task.x.names, list(map(str, coef.columns)), digits=4
+        )
+        parts.append(f"Coefficients:\n{matrix}" + f"Intercept: {stack.intercept:.6g}" * task.is_regression)
+    rank = Spectrum.of(task.x.values, centred=False).rank
+    parts.append(
+        f"The {len(task.x.names)} columns have rank {rank}, at a relative cutoff of {RANK_CUTOFF:g}."
+    )
+    if combiner.method in ("ols", "logit"):
+        parts.append(_inference(task, combiner.fitted.model))
+    elif not isinstance(combiner.fitted.model, Combination):
+        parts.append(str(combiner.finalModel.summary()))
+    return "\n\n".join(part.strip("\n") for part in parts)
+
+
+def _inference(task: Task, model: object) -> str:
+    if isinstance(model, LogOdds) and model.penalty:
+        return paragraph(
+            "The likelihood has no maximum that could be found, as when the posteriors separate a class. "
+            f"The fit has a small ridge penalty ({model.penalty:g}), and no standard errors."
+        )
+    design = _full_rank_design(task)
+    if design is None:
+        return paragraph(
+            "The learners' columns are collinear, so single coefficients have no standard errors."
+        )
+    with warnings.catch_warnings(action="ignore"):  # of tests on the residuals, which are not shown
+        tables = (
+            [_logit_table(task, design, model)] if isinstance(model, LogOdds) else _ols_tables(task, design)
+        )
+    return "\n\n".join([*tables, paragraph(_CAUTION)] if task.classes else tables)
+
+
+def _full_rank_design(task: Task) -> pd.DataFrame | None:
+    """An intercept and all but each learner's last class, if those have full rank."""
+    k = len(task.classes)
+    kept = task.x.select([column for column in range(len(task.x.names)) if not k or column % k < k - 1])
+    if Spectrum.of(kept.values, centred=True).rank < len(kept.names) or len(task) <= len(kept.names) + 1:
+        return None
+    return pd.DataFrame(
+        np.column_stack([np.ones(len(task)), kept.values]), columns=["(Intercept)", *kept.names]
+    )
+
+
+def _ols_tables(task: Task, design: pd.DataFrame) -> list[str]:
+    from statsmodels.regression.linear_model import OLS
+
+    # An indicator's variance depends on its mean, so classes get errors that allow for that.
+    errors = "HC1" if task.classes else "nonrobust"
+    titles = [f"Class {name}" for name in task.classes] or ["The outcome"]
+    fits = [OLS(column, design).fit(cov_type=errors) for column in targets(task).T]
+    return [
+        f"{title}, by statsmodels' OLS ({errors} errors; R-squared {fit.rsquared:.3f}):\n"
+        f"{fit.summary().tables[1]}"
+        for title, fit in zip(titles, fits, strict=True)
+    ]
+
+
+def _logit_table(task: Task, design: pd.DataFrame, model: LogOdds) -> str:
+    start = np.linalg.lstsq(design, model.score(task.x))[0][:, -2::-1]
+    fit = mnlogit(task, design).fit(start_params=start.ravel(order="F"), maxiter=1, disp=False)
+    if not np.isfinite(fit.bse.to_numpy()).all():
+        return paragraph("The likelihood is too flat at its maximum to give standard errors.")
+    table = fit.summary(yname_list=list(task.classes[::-1])).tables[1]
+    return f"Log odds against class {task.classes[-1]}, by statsmodels' MNLogit:\n{table}"
