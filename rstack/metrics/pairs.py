@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstack.core.arguments import listing
+from rstack.core.arguments import check_choice, listing
 from rstack.core.arrays import Bools, Floats, Ints
 from rstack.core.notices import warn
 from rstack.errors import InputError
 from rstack.metrics.held_out import HeldOut
-from rstack.rbase.factor import Factor, as_factor, is_categorical, is_factor
+from rstack.rbase.factor import Factor, as_factor, is_categorical, is_factor, level_name
 from rstack.rbase.frames import as_frame, as_series
 
 Names = tuple[str, str]
@@ -20,14 +20,18 @@ Names = tuple[str, str]
 
 def as_pair(first: Any, second: Any, names: Names) -> tuple[pd.Series, pd.Series]:
     one, other = as_series(first, names[0]), as_series(second, names[1])
-    if len(one) != len(other) or not len(one):
+    if len(one) != len(other):
         raise InputError(
-            f"{names[0]} has {len(one)} values and {names[1]} has {len(other)}. They need one each for every row."
+            f"{names[0]} has {len(one)} values and {names[1]} has {len(other)}. They must be equally long."
         )
+    if not len(one):
+        raise InputError(f"{names[0]} and {names[1]} are empty.")
     return one, other
 
 
 def as_numbers(values: pd.Series, argument: str) -> Floats:
+    if values.dtype == np.float64:
+        return np.array(values.array)
     if is_factor(values):
         raise InputError(f"{argument} must hold numbers, but it holds classes such as {listing(values[:1])}.")
     try:
@@ -71,9 +75,17 @@ def _recoded(factor: Factor, common: Factor) -> Ints:
     return factor.recoded([position.get(name, -1) for name in factor.names])
 
 
+def class_position(argument: str, label: Any, labels: Sequence[Any]) -> int:
+    """A class may be given as its value or as R's text for it: 1 or "1", True or "TRUE"."""
+    names = [level_name(known) for known in labels]
+    if isinstance(label, str) and label in names:
+        return names.index(label)
+    return list(labels).index(check_choice(argument, label, labels))
+
+
 def read_pairs(pred: Any, obs: Any) -> HeldOut:
     """Classes if either side holds them, and otherwise a regression."""
-    return _held_out(*as_pair(pred, obs, ("pred", "obs")), pd.DataFrame(), None)
+    return _held_out(*as_pair(pred, obs, ("pred", "obs")), None, None)
 
 
 def read_summary_data(data: Any, lev: Sequence[Any] | None, model: str | None) -> HeldOut:
@@ -91,7 +103,9 @@ def read_summary_data(data: Any, lev: Sequence[Any] | None, model: str | None) -
     return _held_out(predicted, observed, frame, model)
 
 
-def _held_out(predicted: pd.Series, observed: pd.Series, others: pd.DataFrame, model: str | None) -> HeldOut:
+def _held_out(
+    predicted: pd.Series, observed: pd.Series, others: pd.DataFrame | None, model: str | None
+) -> HeldOut:
     names = ("pred", "obs")
     if not (is_factor(observed) or is_factor(predicted)):
         estimates, truth = as_numbers(predicted, "pred"), as_numbers(observed, "obs")
@@ -99,7 +113,7 @@ def _held_out(predicted: pd.Series, observed: pd.Series, others: pd.DataFrame, m
         return HeldOut(truth[kept], estimates[None, kept], method=model)
     called, actual, classes = pair_classes(predicted, observed, names)
     kept = complete_rows((called < 0) | (actual < 0), names)
-    posterior = _probabilities(others, classes)
+    posterior = None if others is None else _probabilities(others, classes)
     if posterior is not None:
         posterior = posterior[None, kept]
     return HeldOut(actual[kept], called[None, kept], posterior, classes.labels, method=model)

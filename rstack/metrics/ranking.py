@@ -63,7 +63,9 @@ def _trapezoids(heights: Floats, positions: Floats) -> Floats:
 
 
 def log_loss(posterior: Floats, observed: Array) -> Floats:
-    of_truth = posterior[:, np.arange(len(observed)), observed]
+    """Summed class by class and multiplied by 1/n, which gives R's last bit."""
+    rows = observed.argsort(kind="stable")
+    of_truth = posterior[:, rows, observed[rows]]
     return _mean_surprise(np.ascontiguousarray(of_truth))
 
 
@@ -76,5 +78,5 @@ def _mean_surprise(probabilities: Floats) -> Floats:
             if not np.isnan(probability):
                 total -= np.log(min(max(probability, SMALLEST_PROBABILITY), 1 - SMALLEST_PROBABILITY))
                 known += 1
-        losses[candidate] = total / known
+        losses[candidate] = total * (1 / known)
     return losses

@@ -41,14 +41,14 @@ def _standardised(values: Floats, names: tuple[str, ...]) -> Floats:
     sds = column_sds(values)
     if not sds.all():
         raise FitError(
-            f"pca cannot use {listing(names_where(names, sds == 0))}, constant in the complete training rows. "
+            f"pca cannot use {listing(names_where(names, sds == 0))}, constant in the complete rows. "
             "Add the step 'zv' or 'nzv', or drop the column."
         )
     return (values - column_means(values)) / sds
 
 
 def _principal_axes(values: Floats) -> tuple[Floats, Floats]:
-    """The signs are LAPACK's, and so R's. It too starts a tall matrix with QR; this skips the left vectors."""
+    """The signs are LAPACK's, and so R's. It too starts a tall matrix with QR, as is done here."""
     if len(values) >= 2 * values.shape[1]:
         values = np.linalg.qr(values, mode="r")
     _, singular_values, axes = np.linalg.svd(values, full_matrices=False)

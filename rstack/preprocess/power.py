@@ -13,6 +13,8 @@ from rstack.core.notices import warn
 from rstack.preprocess.options import Options
 from rstack.preprocess.screening import Frequencies
 from rstack.preprocess.step import Step, names_where
+from rstack.rbase.extended import column_variances
+from rstack.rbase.statistics import r_sum
 
 BOX_COX_STEP = 0.1
 BOX_COX_STEPS_EACH_WAY = 20
@@ -54,10 +56,8 @@ class BoxCox(Step):
         undefined = np.isfinite(x.values) & ~np.isfinite(values)
         if undefined.any():
             values[undefined] = np.nan
-            warn(
-                f"BoxCox needs positive values, so others in {listing(names_where(x.names, undefined.any(axis=0)))} "
-                "become missing. YeoJohnson takes any value."
-            )
+            columns = listing(names_where(x.names, undefined.any(axis=0)))
+            warn(f"BoxCox needs positive values, so others in {columns} become missing. Use YeoJohnson.")
         return x.with_values(values)
 
     def treated(self, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -66,7 +66,7 @@ class BoxCox(Step):
 
 @kernel
 def _box_cox_variances(logs: Floats) -> Floats:
-    """For each power from -2 up. With a geometric mean of 1, the least variance is the greatest likelihood."""
+    """For each power from -2 up. At a geometric mean of 1, the least variance is the likeliest."""
     middle = BOX_COX_STEPS_EACH_WAY
     sums, squares = np.zeros(2 * middle + 1), np.zeros(2 * middle + 1)
     centre = 0.0
@@ -101,7 +101,7 @@ class YeoJohnson(Step):
     def fit(cls, x: Features, complete: Bools, options: Options) -> Self:
         lambdas = np.full(len(x.names), np.nan)
         for j, column in _estimable(x, options):
-            lambdas[j] = _likeliest_power(column, np.sign(column) @ np.log1p(np.abs(column)))
+            lambdas[j] = _likeliest_power(column, r_sum(np.sign(column) * np.log(np.abs(column) + 1)))
         return cls(np.where(YEO_JOHNSON_LIMIT - np.abs(lambdas) > NEGLIGIBLE_POWER, lambdas, np.nan))
 
     def apply(self, x: Features) -> Features:
@@ -129,13 +129,9 @@ def _yeo_johnson(column: Floats, power: float) -> Floats:
 @kernel
 def _deviance(column: Floats, power: float, log_jacobian: float) -> float:
     """The negative profile log likelihood, or the largest number where rounding leaves it undefined."""
-    transformed, n = _yeo_johnson(column, power), len(column)
-    offset, squares = 0.0, 0.0
-    for value in transformed:
-        offset += value - transformed[0]
-    for value in transformed:
-        squares += (value - transformed[0] - offset / n) ** 2
-    deviance = 0.5 * n * np.log(squares / n) - (power - 1) * log_jacobian
+    n = len(column)
+    variance = column_variances(_yeo_johnson(column, power).reshape(n, 1))[0] * (n - 1) / n
+    deviance = 0.5 * n * np.log(variance) - (power - 1) * log_jacobian
     return deviance if np.isfinite(deviance) else np.finfo(np.float64).max
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rstack.core.arguments import check_choice, listing
 from rstack.core.arrays import Bools, Ints
 from rstack.core.features import Features
-from rstack.core.notices import warn
+from rstack.core.notices import warn, warn_difference
 from rstack.errors import FitError, InputError
 from rstack.preprocess.components import Components
 from rstack.preprocess.imputation import MedianImpute, NeighbourImpute
@@ -66,19 +66,24 @@ class Preparation:
 
     def apply(self, x: Features) -> Features:
         kept = _select(x, self.kept)
+        if not kept.has_factors:
+            return self.transform(kept)
         numeric = _numeric_columns(kept)
-        block, components = _select(kept, numeric), None
+        block = self.transform(kept.select(numeric))
+        factors = np.flatnonzero(kept.level_counts)
+        joined = _side_by_side(kept.select(factors), block)
+        if "pca" in self.steps and "spatialSign" not in self.steps:
+            return joined
+        return joined.select([*np.argsort([*factors, *numeric]), *range(len(kept.names), len(joined.names))])
+
+    def transform(self, block: Features) -> Features:
+        """Run the steps on the numeric columns that passed the filters."""
         for name, step in self.steps.items():
-            if name == "pca":
-                components = step.apply(block)
-            else:
-                block = step.apply(block)
-        if components is None:
-            return _replace_columns(kept, numeric, block)
-        # With both joint steps, caret keeps the spatial signs of the inputs beside their components.
-        if "spatialSign" in self.steps:
-            return _side_by_side(_replace_columns(kept, numeric, block), components)
-        return _side_by_side(kept.select(np.flatnonzero(kept.level_counts)), components)
+            if name == "pca" and "spatialSign" in self.steps:
+                # Given both, caret keeps the spatial signs of the inputs beside their components.
+                return _side_by_side(self.steps["spatialSign"].apply(block), step.apply(block))
+            block = step.apply(block)
+        return block
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,13 @@ class Recipe:
     def imputes(self) -> bool:
         """Whether numeric columns come out with no missing cell. Factors are never imputed."""
         return "medianImpute" in self.methods or "knnImpute" in self.methods
+
+    def note_matrix_input(self) -> None:
+        """To be called where caret would preprocess a matrix: the user's own, or that of a formula."""
+        if "YeoJohnson" in self.methods:
+            warn_difference(
+                "YeoJohnson is applied here. Given a formula or a matrix, caret lists it but skips it."
+            )
 
     def fit(self, x: Features) -> Preparation:
         numeric = _numeric_columns(x)
@@ -169,14 +181,6 @@ def _numeric_columns(x: Features) -> Ints:
 
 def _select(x: Features, ascending: Ints) -> Features:
     return x if len(ascending) == len(x.names) else x.select(ascending)
-
-
-def _replace_columns(x: Features, columns: Ints, block: Features) -> Features:
-    if len(columns) == len(x.names):
-        return block
-    values = x.values.copy()
-    values[:, columns] = block.values
-    return x.with_values(values)
 
 
 def _side_by_side(left: Features, right: Features) -> Features:

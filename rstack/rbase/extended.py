@@ -55,9 +55,13 @@ def column_means(values: Floats) -> Floats:
     return total
 
 
-@kernel
 def column_sds(values: Floats) -> Floats:
-    """R's `sd` of each column, without its missing cells."""
+    return np.sqrt(column_variances(values))
+
+
+@kernel
+def column_variances(values: Floats) -> Floats:
+    """R's `var` of each column, without its missing cells."""
     n, p = values.shape
     means = column_means(values)
     total, lost, count = np.zeros(p), np.zeros(p), np.zeros(p)
@@ -69,5 +73,5 @@ def column_sds(values: Floats) -> Floats:
             total[j], lost[j] = add(total[j], lost[j] + (square_lost + 2 * residual * residual_lost), square)
             count[j] += present
     for j in range(p):
-        total[j] = np.sqrt(quotient(total[j], lost[j], count[j] - 1))
+        total[j] = quotient(total[j], lost[j], count[j] - 1)
     return total

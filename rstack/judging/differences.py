@@ -1,0 +1,91 @@
+"""Paired differences between models that share their resamples."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import check_whole, public
+from rstack.judging.inference import adjusted
+from rstack.rbase.format import format_numbers
+from rstack.rbase.summaries import format_p_values
+from rstack.rbase.tables import text_matrix
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class DifferencesSummary:
+    """`table` holds text for each metric: mean differences above the diagonal, adjusted p-values below."""
+
+    table: dict[str, pd.DataFrame]
+    adjustment: str
+
+    def __repr__(self) -> str:
+        text = "\nCall:\nsummary.diff.resamples(object = difs)\n\n"
+        if self.adjustment != "none":
+            text += f"p-value adjustment: {self.adjustment} \n"
+        text += (
+            "Upper diagonal: estimates of the difference\nLower diagonal: p-value for H0: difference = 0\n"
+        )
+        for metric, table in self.table.items():
+            cells = text_matrix(table.to_numpy().T.tolist(), list(table), list(table), right=False)
+            text += f"\n{metric} \n{cells}"
+        return text
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """For each metric, `difs` has a column for each pair of models and `statistics` that pair's t-test.
+
+    The intervals are at `confLevel`. The p-values are not adjusted; those of `summary()` are.
+    """
+
+    difs: dict[str, pd.DataFrame]
+    statistics: dict[str, pd.DataFrame]
+    models: list[str]
+    confLevel: float
+    adjustment: str
+
+    @property
+    def metric(self) -> list[str]:
+        return list(self.difs)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(combinations(self.models, 2))
+
+    @public
+    def summary(self, digits: int = 4) -> DifferencesSummary:
+        digits = check_whole("digits", digits, 1, 15)
+        first, second = np.triu_indices(len(self.models), 1)
+        tables = {}
+        for metric, tests in self.statistics.items():
+            cells = np.full((len(self.models),) * 2, "", dtype=object)
+            # R formats the whole matrix, whose empty cells are NA and so two characters wide.
+            cells[first, second] = [cell.rjust(2) for cell in format_numbers(tests["estimate"], digits)]
+            cells[second, first] = format_p_values(
+                adjusted(tests["p_value"].to_numpy(), self.adjustment), digits
+            )
+            tables[metric] = pd.DataFrame(cells, index=self.models, columns=self.models)
+        return DifferencesSummary(tables, self.adjustment)
+
+    @public
+    def plot(self, ax: "Axes | None" = None, *, metric: str | list[str] | None = None) -> "Figure":
+        """Each pair's mean difference with its interval: a panel for each metric, or the first on `ax`."""
+        from rstack.plots.resamples import plot_differences
+
+        return plot_differences(self, metric, ax)
+
+    def __repr__(self) -> str:
+        return (
+            "\nCall:\ndiff.resamples(x = resamps)\n\n"
+            f"Models: {', '.join(self.models)} \n"
+            f"Metrics: {', '.join(self.metric)} \n"
+            f"Number of differences: {len(self.pairs)} \n"
+            f"p-value adjustment: {self.adjustment} "
+        )

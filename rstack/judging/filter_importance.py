@@ -1,0 +1,67 @@
+"""The importance of each predictor on its own, for models with no measure of theirs."""
+
+from itertools import combinations
+
+import numpy as np
+
+from rstack.core.arrays import Bools, Floats
+from rstack.core.notices import warn_difference
+from rstack.core.task import Task
+from rstack.judging.loess import loess
+from rstack.metrics.ranking import counts_below
+from rstack.metrics.regression import regression_scores
+from rstack.models.family import Importance
+
+FEWEST_PERCENT_UNIQUE_FOR_LOESS = 20
+
+
+def filter_importance(task: Task, nonpara: bool) -> tuple[str, Importance]:
+    """caret's name for the measure, and the measure. A factor counts as the positions of its levels."""
+    if np.isnan(task.x.values).any() and (nonpara or not task.is_regression):
+        warn_difference(
+            "varImp scores a predictor on the rows that have it. caret ranks a missing cell above every "
+            "value or, in a regression, counts it as fitted without error."
+        )
+    if not task.is_regression:
+        return "ROC curve", Importance(task.x.names, task.classes, _class_separation(task))
+    scores = [_explained(x[~np.isnan(x)], task.y[~np.isnan(x)], nonpara) for x in task.x.values.T]
+    measure = "loess r-squared" if nonpara else "Linear model"
+    return measure, Importance(task.x.names, ("Overall",), np.array(scores)[:, None])
+
+
+def _class_separation(task: Task) -> Floats:
+    """For each predictor and class, the largest area under the ROC curve against one other class."""
+    best = np.full((len(task.x.names), len(task.classes)), np.nan)
+    for pair in combinations(range(len(task.classes)), 2):
+        rows = (task.y == pair[0]) | (task.y == pair[1])
+        area = _rank_area(task.x.values[rows].T, task.y[rows] == pair[1])
+        best[:, pair] = np.fmax(best[:, pair], np.maximum(area, 1 - area)[:, None])
+    if len(task.classes) > 3:
+        warn_difference(
+            "varImp scores each class against every other. With four classes or more, caret fills a class's "
+            "column from two pairs that need not include it."
+        )
+    return best
+
+
+@np.errstate(invalid="ignore")
+def _rank_area(scores: Floats, is_case: Bools) -> Floats:
+    """From whole counts and one division, so that predictors with equal areas tie exactly, as in caret."""
+    cases, controls = counts_below(scores, is_case)
+    ordered_pairs = np.sum(np.diff(cases) * (controls[:, 1:] + controls[:, :-1]), axis=1) / 2
+    return ordered_pairs / (cases[:, -1] * controls[:, -1])
+
+
+def _explained(x: Floats, y: Floats, nonpara: bool) -> float:
+    """R-squared of a smooth or, with few distinct values, of a line. Without `nonpara`, the slope's |t|."""
+    distinct = len(np.unique(x))
+    if distinct < 2:
+        return np.nan
+    linear = regression_scores(x[None], y)[0, 1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if not nonpara:
+            return np.sqrt((len(x) - 2) * linear / (1 - linear))
+        if 100 * distinct / len(x) < FEWEST_PERCENT_UNIQUE_FOR_LOESS:
+            return linear
+        smooth = 1 - np.sum((y - loess(x, y)) ** 2) / np.sum((y - y.mean()) ** 2)
+    return linear if np.isnan(smooth) else max(smooth, 0.0)

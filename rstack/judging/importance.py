@@ -1,0 +1,138 @@
+"""`varImp`: how much each predictor matters to a model."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import check_flag, check_whole, public
+from rstack.core.arrays import Floats
+from rstack.core.features import Features
+from rstack.core.notices import warn_difference
+from rstack.errors import InputError
+from rstack.judging.filter_importance import filter_importance
+from rstack.models.family import Importance
+from rstack.preprocess.columns import numbers_or_codes
+from rstack.rbase.random import stream_for
+from rstack.rbase.tables import number_matrix
+from rstack.tuning.fitted import FittedModel
+from rstack.tuning.result import TrainResult
+from rstack.tuning.training_data import TrainingData
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+PRINTED_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class VariableImportance:
+    """`importance` has a row for each predictor, and the column "Overall" or one for each class.
+
+    That of a `tuned` model prints as a ranking, and that of a direct model as a plain table, as in caret.
+    """
+
+    importance: pd.DataFrame
+    model: str
+    tuned: bool
+
+    @public
+    def ranked(self, top: int | None = None, *, seed: int | None = None) -> pd.DataFrame:
+        """The `top` rows, most important first; of two classes, only the first one's column.
+
+        As in caret, ties are ordered by draws from the random stream. Printing and plotting draw too.
+        """
+        ranks = (-self.importance.max(axis=1)).rank(na_option="bottom").to_numpy(copy=True)
+        order = np.argsort(ranks, kind="stable")
+        tied = order[pd.Index(ranks[order]).duplicated(keep=False)]
+        ranks[tied] += stream_for(seed).uniform(len(tied), 0.001, 0.999)
+        count = None if top is None else check_whole("top", top, 1)
+        table = self.importance.iloc[np.argsort(ranks, kind="stable")[:count]]
+        return table.iloc[:, :1].set_axis(["Importance"], axis=1) if table.shape[1] == 2 else table
+
+    @public
+    def plot(self, ax: "Axes | None" = None, *, top: int | None = None) -> "Figure":
+        """The `top` predictors (by default up to 40), with a marker for each class."""
+        from rstack.plots.importance import plot_importance
+
+        return plot_importance(self, top, ax)
+
+    def __repr__(self) -> str:
+        if not self.tuned:
+            return _printed(self.importance, digits=7)
+        rows, columns = self.importance.shape
+        text = f"{self.model} variable importance\n\n"
+        if columns > 2:
+            text += "  variables are sorted by maximum importance across the classes\n"
+        if rows > PRINTED_ROWS:
+            text += f"  only {PRINTED_ROWS} most important variables shown (out of {rows})\n\n"
+        return text + _printed(self.ranked(PRINTED_ROWS), digits=4)
+
+
+def _printed(table: pd.DataFrame, digits: int) -> str:
+    return number_matrix(table.to_numpy(), list(table.index), list(table.columns), digits).removesuffix("\n")
+
+
+@public
+def varImp(
+    object: Any, useModel: bool = True, nonpara: bool = True, scale: bool | None = None
+) -> VariableImportance:
+    """Rank a model's predictors.
+
+    Parameters
+    ----------
+    object : a result of `train`, or a direct model
+    useModel : bool
+        Use the model's own measure, if it has one. Otherwise each predictor is scored alone: by the
+        area under the ROC curve for classes, and by R-squared for a numeric outcome.
+    nonpara : bool
+        For that R-squared, fit a loess curve. If False, the score is a straight line's absolute t statistic.
+    scale : bool, optional
+        Stretch the scores from 0 to 100. As in caret, the default is True only for a result of `train`.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> fit = rs.train("Species ~ .", rs.data("iris"), method="lda", seed=1)
+    >>> rs.varImp(fit).importance.round(1).loc["Sepal.Width"].tolist()
+    [54.6, 54.6, 0.0]
+    """
+    if not isinstance(object, FittedModel):
+        raise InputError(f"varImp takes a result of train or a direct model, not a {type(object).__name__}.")
+    nonpara = check_flag("nonpara", nonpara)
+    measure, found = _measure(object, check_flag("useModel", useModel), nonpara)
+    tuned = isinstance(object, TrainResult)
+    scaled = tuned if scale is None else check_flag("scale", scale)
+    values = _from_0_to_100(found.values) if scaled else found.values
+    table = pd.DataFrame(values, list(found.names), list(found.columns), copy=True)
+    return VariableImportance(table, measure, tuned)
+
+
+def _measure(fit: FittedModel, use_model: bool, nonpara: bool) -> tuple[str, Importance]:
+    task = fit.data.task
+    if not len(task):
+        raise InputError("varImp needs the training rows. Train again without returnData=False.")
+    own = fit.family.importance(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
+    if own is not None:
+        return fit.family.name, own
+    return filter_importance(task.with_x(_variables(fit.data)), nonpara)
+
+
+def _variables(data: TrainingData) -> Features:
+    """The filter scores the columns of the data, not a formula's terms and dummies."""
+    if data.blueprint.formula is None:
+        return data.task.x
+    columns = {str(label): column for label, column in data.frame.items()}
+    names = data.blueprint.variables
+    return Features.numeric(np.array([numbers_or_codes(columns[name]) for name in names]).T, names)
+
+
+def _from_0_to_100(values: Floats) -> Floats:
+    above_least = values - np.fmin.reduce(values, axis=None)
+    if (spread := np.fmax.reduce(above_least, axis=None)) == 0:
+        warn_difference("All the predictors are equally important, which caret scales to NaN.")
+        return 100 * np.sign(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isposinf(values), 100, above_least / spread * 100)

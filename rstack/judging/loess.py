@@ -1,0 +1,66 @@
+"""R's default `loess` of one predictor (Cleveland, Devlin and Grosse, 1988).
+
+Local quadratics are fitted at the cuts of a tree of cells, and joined by cubics.
+"""
+
+import numpy as np
+
+from rstack.core.arrays import Floats
+
+SPAN = 0.75
+CELL = 0.2
+MARGIN = 0.005
+
+
+def loess(x: Floats, y: Floats) -> Floats:
+    """The fitted values; NaN if a neighbourhood has no width."""
+    ordered = np.sort(x)
+    margin = MARGIN * (ordered[-1] - ordered[0])
+    low, high = ordered[0] - margin, ordered[-1] + margin
+    knots = np.unique([low, *_cuts(ordered, low, high, int(len(x) * SPAN * CELL)), high])
+    values, slopes = np.array([_local_quadratic(x - knot, y) for knot in knots]).T
+    left = np.searchsorted(knots, x) - 1
+    width = np.diff(knots)[left]
+    t = (x - knots[left]) / width
+    from_left = (1 - t) ** 2 * ((1 + 2 * t) * values[left] + t * width * slopes[left])
+    return from_left + t**2 * ((3 - 2 * t) * values[left + 1] + (t - 1) * width * slopes[left + 1])
+
+
+def _cuts(ordered: Floats, low: float, high: float, most_points: int) -> list[float]:
+    """Halve the cell from `low` to `high`, below the gap nearest to its median, until the cells are small."""
+    if len(ordered) <= most_points:
+        return []
+    last = _last_of_lower_half(ordered)
+    cut = ordered[last]
+    if cut in (low, high):
+        return []
+    return [
+        *_cuts(ordered[: last + 1], low, cut, most_points),
+        cut,
+        *_cuts(ordered[last + 1 :], cut, high, most_points),
+    ]
+
+
+def _last_of_lower_half(ordered: Floats) -> int:
+    middle, offset = (len(ordered) - 1) // 2, 0
+    while 0 <= middle + offset < len(ordered) - 1:
+        if ordered[middle + offset] != ordered[middle + offset + 1]:
+            return middle + offset
+        offset = -offset if offset > 0 else 1 - offset
+    return middle
+
+
+def _local_quadratic(offsets: Floats, y: Floats) -> tuple[float, float]:
+    """The value and the slope at offset 0, with tricube weights."""
+    distances, nearest = np.abs(offsets), int(len(y) * SPAN + 1e-5)
+    radius = np.partition(distances, nearest - 1)[nearest - 1]
+    inside = distances < radius
+    if not inside.any():
+        return np.nan, np.nan
+    u = offsets[inside] / radius
+    roots = np.sqrt((1 - np.abs(u * u * u)) ** 3)
+    design = np.array([roots, roots * u, roots * u * u])
+    lengths = np.linalg.norm(design, axis=1)
+    lengths[lengths == 0] = 1
+    coefficients = np.linalg.lstsq(design.T / lengths, roots * y[inside], rcond=100 * np.finfo(float).eps)[0]
+    return coefficients[0] / lengths[0], coefficients[1] / lengths[1] / radius

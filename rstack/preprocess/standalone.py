@@ -1,0 +1,217 @@
+"""`preProcess` on its own: fitted steps that take a table and return one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstack.core.arguments import listing, public
+from rstack.core.features import Features, Levels
+from rstack.core.notices import warn
+from rstack.errors import InputError
+from rstack.preprocess.columns import read_numbers, read_table
+from rstack.preprocess.recipe import Preparation, Recipe
+from rstack.preprocess.report import report
+from rstack.preprocess.screening import is_constant
+from rstack.preprocess.step import names_where
+from rstack.rbase.frames import as_frame, has_column_names
+
+# A column that is not numeric goes through the steps as a factor with one level: only its gaps matter.
+PASSED_THROUGH = Levels(("",))
+
+
+@dataclass(frozen=True, eq=False)
+class PreProcess:
+    """Fitted preprocessing, with caret's fields. A field is None if its step was not run."""
+
+    recipe: Recipe
+    preparation: Preparation
+    names: tuple[str, ...]
+    complete_rows: int
+
+    @public
+    def predict(self, newdata: Any) -> pd.DataFrame:
+        """The transformed table. Columns are matched by name; those that no step uses pass through."""
+        frame = self._named(newdata)
+        label_of = {str(label): label for label in frame.columns}
+        unused = {*self.method["ignore"], *self.method.get("remove", ())}
+        used = [name for name in self.names if name not in unused]
+        if absent := [name for name in used if name not in label_of]:
+            raise InputError(f"newdata lacks the columns {listing(absent)}, which preProcess was fitted on.")
+        numbers = Features.numeric(read_numbers(frame[[label_of[name] for name in used]], "newdata"), used)
+        result = self.preparation.transform(numbers)
+        labels = [label_of[name] if name in used else name for name in result.names]
+        transformed = pd.DataFrame(result.values, index=frame.index, columns=labels, copy=True)
+        dropped = {*self.method.get("remove", ()), *used}.difference(result.names)
+        others = frame[
+            [label for name, label in label_of.items() if name not in dropped and name not in used]
+        ]
+        if clashes := [label for label in labels if label in others.columns]:
+            raise InputError(
+                f"newdata already has the columns {listing(clashes)}, which pca makes. Rename them."
+            )
+        order = [label for name, label in label_of.items() if name not in dropped]
+        return pd.concat([others, transformed], axis=1)[list(dict.fromkeys([*order, *labels]))]
+
+    def _named(self, newdata: Any) -> pd.DataFrame:
+        frame = as_frame(newdata, "newdata").infer_objects()
+        if not has_column_names(newdata) and frame.shape[1] == len(self.names):
+            return frame.set_axis(list(self.names), axis=1)
+        _distinct_names(frame, "newdata")
+        return frame
+
+    @property
+    def method(self) -> dict[str, list[str]]:
+        """The columns of each step, and those under "ignore" and "remove"."""
+        columns = self.preparation.columns
+        return {step: list(names) for step, names in columns.items() if names or step != "BoxCox"}
+
+    @property
+    def dim(self) -> tuple[int, int]:
+        """The complete rows, and the columns that any entry of `method` names."""
+        return self.complete_rows, len(set().union(*self.method.values()))
+
+    @property
+    def mean(self) -> pd.Series | None:
+        return self._by_column("center", "means")
+
+    @property
+    def std(self) -> pd.Series | None:
+        return self._by_column("scale", "sds")
+
+    @property
+    def median(self) -> pd.Series | None:
+        return self._by_column("medianImpute", "medians")
+
+    @property
+    def bc(self) -> pd.Series | None:
+        """The Box-Cox power of each column that has one."""
+        return self._by_column("BoxCox", "lambdas")
+
+    @property
+    def yj(self) -> pd.Series | None:
+        """The Yeo-Johnson power of each column that has one."""
+        return self._by_column("YeoJohnson", "lambdas")
+
+    @property
+    def ranges(self) -> pd.DataFrame | None:
+        if "range" not in self.preparation.steps:
+            return None
+        ends = [self._by_column("range", "lowest"), self._by_column("range", "highest")]
+        return pd.DataFrame(ends)[self.method["range"]]
+
+    @property
+    def rotation(self) -> pd.DataFrame | None:
+        step: Any = self.preparation.steps.get("pca")
+        return step and pd.DataFrame(step.rotation, index=self.method["pca"], columns=step.names, copy=True)
+
+    @property
+    def numComp(self) -> int | None:
+        return None if self.rotation is None else self.rotation.shape[1]
+
+    @property
+    def thresh(self) -> float:
+        return self.recipe.options.thresh
+
+    @property
+    def pcaComp(self) -> int | None:
+        return self.recipe.options.pcaComp
+
+    @property
+    def k(self) -> int:
+        return self.recipe.options.k
+
+    @property
+    def rangeBounds(self) -> tuple[float, float]:
+        return self.recipe.options.rangeBounds
+
+    def _by_column(self, step: str, field: str) -> pd.Series | None:
+        if step not in self.preparation.steps:
+            return None
+        kept = [self.names[column] for column in self.preparation.kept]
+        numeric = [name for name in kept if name not in self.preparation.columns["ignore"]]
+        return pd.Series(asdict(self.preparation.steps[step])[field], index=numeric).dropna()
+
+    def __repr__(self) -> str:
+        return report(self)
+
+
+@public
+def preProcess(
+    x: Any,
+    method: str | Sequence[str] = ("center", "scale"),
+    thresh: float = 0.95,
+    pcaComp: int | None = None,
+    *,
+    k: int = 5,
+    fudge: float = 0.2,
+    numUnique: int = 3,
+    verbose: bool = False,
+    freqCut: float = 95 / 5,
+    uniqueCut: float = 10,
+    cutoff: float = 0.9,
+    rangeBounds: Sequence[float] = (0, 1),
+) -> PreProcess:
+    """Estimate transformations of a table's numeric columns, for `.predict(newdata)` to apply.
+
+    Parameters
+    ----------
+    x : table
+        Columns that are not numeric pass through unchanged.
+    method : str or list of str
+        Any of zv, nzv, corr, BoxCox, YeoJohnson, center, scale, range, medianImpute, knnImpute, pca and
+        spatialSign. They run in that order. The last three imply center and scale, unless range is given.
+    thresh, pcaComp
+        pca keeps `pcaComp` components or, by default, enough for the share `thresh` of the variance.
+    k : int
+        The neighbours of knnImpute.
+    fudge : float
+        BoxCox takes a power this near to 0 or 1 as exactly that.
+    numUnique : int
+        The distinct values that a column needs for BoxCox or YeoJohnson.
+    verbose : bool
+        Accepted for ported scripts; nothing is printed.
+    freqCut, uniqueCut, cutoff : float
+        As in `nearZeroVar` and `findCorrelation`.
+    rangeBounds : pair of floats
+        The interval of the step range.
+
+    Examples
+    --------
+    >>> import rstack as rs
+    >>> iris = rs.data("iris")
+    >>> rs.preProcess(iris, method=["BoxCox", "pca"]).predict(iris).columns.tolist()
+    ['Species', 'PC1', 'PC2']
+    """
+    settings = {"thresh": thresh, "pcaComp": pcaComp, "k": k, "fudge": fudge, "numUnique": numUnique}
+    screens = {"freqCut": freqCut, "uniqueCut": uniqueCut, "cutoff": cutoff}
+    recipe = Recipe.of(method, {**settings, **screens, "rangeBounds": rangeBounds})
+    features = _as_features(read_table(x, "x"))
+    if not has_column_names(x):
+        recipe.note_matrix_input()
+    preparation = recipe.fit(features)
+    kept = features.select(preparation.kept)
+    constant = names_where(kept.names, is_constant(kept.values) & (kept.level_counts == 0))
+    if constant and preparation.steps.keys() & {"scale", "range"}:
+        warn(
+            f"The columns {listing(constant)} do not vary, and are not rescaled. The step 'zv' removes them."
+        )
+    return PreProcess(recipe, preparation, features.names, int(np.sum(~np.isnan(kept.values).any(axis=1))))
+
+
+def _as_features(frame: pd.DataFrame) -> Features:
+    numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
+    values = np.empty(frame.shape)
+    values[:, numeric] = read_numbers(frame.iloc[:, numeric], "x")
+    values[:, ~numeric] = np.where(frame.iloc[:, ~numeric].isna(), np.nan, 0.0)
+    levels = tuple(None if is_number else PASSED_THROUGH for is_number in numeric)
+    return Features(values, _distinct_names(frame, "x"), levels)
+
+
+def _distinct_names(frame: pd.DataFrame, argument: str) -> tuple[str, ...]:
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise InputError(f"{argument} has more than one column named {listing(names[names.duplicated()])}.")
+    return tuple(names)
