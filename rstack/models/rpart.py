@@ -149,7 +149,7 @@ class Rpart(Family):
     def predict_grid(
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
-        """One tree is grown at the smallest `cp`, and each row stops on its way down where the others prune."""
+        """One tree is grown at the least `cp`, and rows stop on their way down where the others prune."""
         grower = self._grower(split.shared(prepare_predictors), split.train_rows)
         cps = np.array([candidate["cp"] for candidate in grid], dtype=np.float64)
         falling = np.argsort(-cps)
@@ -182,6 +182,8 @@ class Rpart(Family):
 @dataclass(frozen=True)
 class StandaloneRpart(Rpart):
     """The tree as `rpart` itself fits it, with a cross-validation of its own."""
+
+    parameters = (Parameter("cp", "Complexity Parameter"),)  # below 0, it keeps splits that save nothing
 
     def _folds(self, cases: int, stream: Stream) -> Ints | None:
         return self.settings.draw_folds(cases, stream)

@@ -38,6 +38,11 @@ def pruned_table(table: Floats, cp: float) -> Floats:
 
 def _cross_validate(grower: Grower, prices: Floats, folds: Ints) -> Floats:
     """Each subtree's held-out risk and its standard error, tried at the geometric middle of its prices."""
+    if grower.costs is not None and (grower.costs.loss != grower.costs.loss.T).any():
+        warn_difference(
+            "In xerror and xstd, rpart reads the loss matrix with true and predicted classes swapped. "
+            "rstack reads it as in the rest of the tree."
+        )
     weights = np.ones(len(folds)) if grower.weights is None else grower.weights
     with np.errstate(invalid="ignore"):  # under a negative cp, NaN leaves the rows where they were
         tried = np.append(np.inf, np.sqrt(prices[:-1] * prices[1:]))
@@ -57,7 +62,7 @@ def _cross_validate(grower: Grower, prices: Floats, folds: Ints) -> Floats:
 
 
 def _losses(grower: Grower, tree: Tree, cases: Ints, prices: Floats) -> Array:
-    fallback = np.where(tree.heavier == LEFT, LEFT, RIGHT).astype(np.int32)
+    fallback = np.where(tree.heavier == LEFT, LEFT, RIGHT)
     nodes = tree.descend(
         grower.predictors.task.x.values, grower.rows[cases], tree.complexity, prices, fallback
     )

@@ -1,4 +1,4 @@
-"""A classification's `parms`: priors, losses and the impurity, and the class weights that follow from them."""
+"""A classification's `parms`: priors, losses and the impurity, and the class weights that follow."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -75,7 +75,7 @@ class Costs:
             )
         joint = np.zeros((len(class_weights), class_count))
         joint[:, : len(self.prior)] = class_weights * (self.prior / np.where(self.totals, self.totals, 1))
-        sums = joint.sum(axis=1, keepdims=True)
+        sums = r_sum(joint, axis=1)[:, np.newaxis]
         return joint / np.where(sums, sums, 1)
 
 

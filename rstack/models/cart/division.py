@@ -5,11 +5,11 @@ from rstack.models.cart.ordering import entries_of, is_constant
 from rstack.models.cart.proposals import keep_ranked, lacks_a_level
 from rstack.models.cart.surrogates import rank_surrogates
 from rstack.models.cart.tree import side_of
-from rstack.models.cart.workspace import CASE_MASK, SAMPLE_ORDER, Record, Sapling, Workspace, routine
+from rstack.models.cart.workspace import CASE_MASK, SAMPLE_ORDER, Record, Sapling, Workspace, inlined, routine
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT
 
 
-@routine
+@inlined
 def divide_members(work: Workspace, tree: Sapling, node: Record) -> None:
     """Apply the node's split and, where they can matter, find and apply its surrogates."""
     rules, primary = work.rules[0], tree.splits[node.first_split]

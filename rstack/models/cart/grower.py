@@ -61,6 +61,7 @@ class Grower:
         work, columns = self._work, self.predictors.sorted
         rules, progress = work.rules[0], work.progress[0]
         rules["cp"], rules["alpha"], rules["detailed"] = cp, alpha, detailed
+        predicting = included is None
         included = np.ones(len(self.rows), dtype=np.bool_) if included is None else included
         outline = np.zeros(0, dtype=np.bool_) if outline is None else outline
         splits_per_node = int(1 + rules["maxcompete"] + rules["maxsurrogate"])
@@ -75,6 +76,10 @@ class Grower:
             filled = (progress["nodes"], progress["nodes"], progress["splits"], progress["routes"])
             reserves = (1, 1, splits_per_node, splits_per_node * len(work.levels))
             tree = Sapling(*map(_with_room, tree, filled, reserves))
+        if predicting:
+            # A level of an ordered factor that lies right on a cut goes up while growing, but down after.
+            splits = tree.splits[: progress["splits"]]
+            splits["cut"] += 0.25 * self.predictors.is_ordered[splits["column"]]
         return self._record(tree)
 
     def _record(self, tree: Sapling) -> Tree:

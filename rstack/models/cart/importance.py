@@ -17,7 +17,7 @@ def summed_improvements(tree: Tree) -> Floats:
 
 
 def credited_improvements(tree: Tree) -> Floats:
-    """rpart's measure: a split's improvement goes to its predictor, and in part to those of its surrogates."""
+    """rpart's measure: a split's improvement goes to its predictor, and in part to its surrogates."""
     splits, owner = tree.splits, tree.split_owner
     improvement = splits.improve[tree.first_split[owner]]
     if not tree.class_weights.size:

@@ -7,8 +7,15 @@ values. That sort cannot be shared between resamples, so it runs only for a colu
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
-from rstack.core.jit import kernel_with
-from rstack.models.cart.workspace import CASE_BITS, CASE_MASK, SAMPLE_ORDER, Record, Workspace, routine
+from rstack.models.cart.workspace import (
+    CASE_BITS,
+    CASE_MASK,
+    SAMPLE_ORDER,
+    Record,
+    Workspace,
+    inlined,
+    routine,
+)
 
 SHORT_RUN = 11
 
@@ -80,7 +87,7 @@ def place_cases(work: Workspace, column: int) -> None:
     work.columns[column].placed = True
 
 
-@kernel_with(inline="always")
+@inlined
 def entries_of(work: Workspace, node: Record, column: int) -> Array:
     return work.entries[column, node.entry_start : node.entry_start + node.entries]
 

@@ -21,6 +21,7 @@ class Predictors:
     sorted: SortedColumns
     columns: Array
     """The workspace's `COLUMN` records, as they start."""
+    is_ordered: Bools
     has_values: Bools
     """For each row, whether any predictor is present."""
 
@@ -41,7 +42,8 @@ def prepare_predictors(task: Task) -> Predictors:
     columns["first_level"] = ordered.level_counts.cumsum() - ordered.level_counts
     columns["has_missing"] = np.isnan(ordered.values[np.arange(len(columns)), ordered.order[:, -1]])
     columns["origin"], columns["cost"] = task.x.level_counts > 0, 1.0
-    return Predictors(task, ordered, columns, ~np.isnan(ordered.values).all(axis=0))
+    is_ordered = task.x.level_counts > ordered.level_counts
+    return Predictors(task, ordered, columns, is_ordered, ~np.isnan(ordered.values).all(axis=0))
 
 
 def _check_levels(task: Task, ordered: SortedColumns) -> None:

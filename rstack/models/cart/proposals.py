@@ -56,6 +56,8 @@ def propose_levels(
 @routine
 def rank_column(work: Workspace, listed: int, room: int, column: int, merit: float) -> int:
     """Enter a column in the ranking, after its equals. Returns the ranking's new length."""
+    if listed == room == 2 and merit > work.ranking[0].merit:
+        listed = 0  # in rpart, a new leader clears a full list of two
     place = listed
     while place > 0 and merit > work.ranking[place - 1].merit:
         work.ranking[place].merit = work.ranking[place - 1].merit
@@ -83,7 +85,7 @@ def keep_ranked(work: Workspace, tree: Sapling, listed: int) -> None:
 
 @routine
 def lacks_a_level(work: Workspace, tree: Sapling, split: Record) -> bool:
-    for level in range(work.columns[split.column].levels):  # noqa: SIM110 (numba has no generators)
+    for level in range(work.columns[split.column].levels):
         if tree.routes[np.int64(split.cut) + level] == MISSING:
             return True
     return False

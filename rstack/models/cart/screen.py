@@ -1,5 +1,7 @@
 """A quick estimate of each numeric predictor's best gain, so that few need rpart's own arithmetic."""
 
+import math
+
 import numpy as np
 
 from rstack.core.arrays import Array
@@ -14,6 +16,7 @@ from rstack.models.cart.workspace import (
 )
 
 NO_SPLIT = -np.inf
+WIDEST = 1e12
 
 
 @routine
@@ -33,9 +36,11 @@ def prepare_screen(work: Workspace, node: Record) -> None:
         mass += bulk.mass
         pull += bulk.pull
     progress.mass, progress.pull = mass, pull
-    # A side's mass is found by subtraction, which loses digits where some cases are very light.
-    precision = min(1e-9 + 1e-14 * mass / rules.lightest_mass, 10.0)
-    progress.slack = precision * (node.risk if regression else mass)
+    # Digits are lost where some cases are very light, and where the outcome's mean dwarfs its spread.
+    precision = 1e-9 + 1e-14 * mass / rules.lightest_mass
+    if regression:
+        precision += 1e-14 * node.size * abs(node.value) * math.sqrt(mass / node.risk)
+    progress.slack = (precision if precision < WIDEST else WIDEST) * (node.risk if regression else mass)
 
 
 @routine

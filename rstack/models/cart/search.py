@@ -5,20 +5,21 @@ from rstack.models.cart.ordering import entries_of, is_constant, line_up_factor,
 from rstack.models.cart.proposals import rank_column
 from rstack.models.cart.screen import NO_SPLIT, estimate_gain, prepare_screen
 from rstack.models.cart.variance import best_variance_cut, best_variance_levels
-from rstack.models.cart.workspace import INFORMATION, VARIANCE, Record, Workspace, routine
+from rstack.models.cart.workspace import INFORMATION, VARIANCE, Record, Workspace, inlined, routine
 
 NEGLIGIBLE = 1e-10
 """An improvement below this share of the largest one so far is taken for rounding."""
 
 
-@routine
+@inlined
 def rank_splits(work: Workspace, node: Record) -> int:
     """Fill `ranking` with the best columns, the earlier first among equals. Returns how many there are."""
     rules = work.rules[0]
     room = 1 + rules.maxcompete if rules.detailed else 1
     prepare_screen(work, node)
     margin = work.progress[0].slack / rules.lowest_cost
-    bar = _screen_columns(work, node, room, margin)
+    # A ranking of two depends on every column that passes through it.
+    bar = _screen_columns(work, node, len(work.columns) + 1 if room == 2 else room, margin)
     listed = 0
     for column in range(len(work.columns)):
         proposal = work.columns[column]
@@ -36,7 +37,7 @@ def rank_splits(work: Workspace, node: Record) -> int:
     return listed
 
 
-@routine
+@inlined
 def _screen_columns(work: Workspace, node: Record, room: int, margin: float) -> float:
     """Give each column an estimate. Returns the least estimate with which one might be among the best."""
     listed, bar = 0, -margin

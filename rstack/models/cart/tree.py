@@ -69,6 +69,14 @@ class Tree:
         parent[branches + 1] = parent[self.right[branches]] = branches
         return parent
 
+    @cached_property
+    def number(self) -> list[int]:
+        """rpart's numbers: the root is 1, and the children of node i are 2i and 2i + 1."""
+        number = [1]
+        for node, parent in enumerate(self.parent[1:].tolist(), 1):
+            number.append(2 * number[parent] + (node != parent + 1))
+        return number
+
     @property
     def risk_scale(self) -> float:
         """What turns a risk into a share of the root's."""
@@ -95,7 +103,7 @@ class Tree:
     def larger(self) -> Array:
         """The child with more cases, or `MISSING`."""
         lead = np.append(self.size[1:], 0) - self.size[self.right]
-        return np.where(lead > 0, LEFT, np.where(lead < 0, RIGHT, MISSING)).astype(np.int32)
+        return np.where(lead > 0, LEFT, np.where(lead < 0, RIGHT, MISSING))
 
     def pruned(self, cp: float) -> "Tree":
         """Without the splits whose `cp` is at most this."""
@@ -106,8 +114,8 @@ class Tree:
         by_node = ("size", "weight", "risk", "complexity", "value", "class_weights", "heavier")
         return replace(
             self,
-            right=((np.cumsum(kept) - 1)[self.right] * split)[kept].astype(np.int32),
-            first_split=np.append(0, owned.cumsum()).astype(np.int32),
+            right=((np.cumsum(kept) - 1)[self.right] * split)[kept],
+            first_split=np.append(0, owned.cumsum()),
             competitors=(self.competitors * split)[kept],
             splits=self.splits.take(split[self.split_owner]),
             **{name: getattr(self, name)[kept] for name in by_node},

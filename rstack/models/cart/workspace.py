@@ -11,6 +11,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import kernel_with
 
 F = TypeVar("F", bound=Callable[..., Any])
 Record = Any
@@ -28,8 +29,13 @@ def routine(function: F) -> F:
     return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
-def _record(floats: str = "", ints: str = "", flags: str = "") -> np.dtype:
-    kinds = {"f8": floats, "i4": ints, "?": flags}
+def inlined(function: F) -> F:
+    """A routine that is pasted into its caller. Each level of calls would compile all below it again."""
+    return kernel_with(inline="always")(function)
+
+
+def _record(floats: str = "", ints: str = "", short_ints: str = "", flags: str = "") -> np.dtype:
+    kinds = {"f8": floats, "i8": ints, "i4": short_ints, "?": flags}
     return np.dtype([(name, kind) for kind, names in kinds.items() for name in names.split()], align=True)
 
 
@@ -39,7 +45,7 @@ RULES = _record(
     flags="order_matters weighted detailed",
 )
 PROGRESS = _record(floats="mass pull slack work", ints="node nodes splits routes")
-CASE = _record(floats="y weight", ints="row next_copy copies", flags="leads")
+CASE = _record(floats="y weight", short_ints="row next_copy copies", flags="leads")
 BULK = _record(floats="mass pull")
 CLASS = _record(floats="altered_prior scale left right total")
 LEVEL = _record(floats="weight total key", ints="count left_count")
@@ -76,7 +82,7 @@ class Workspace(NamedTuple):
     """The best columns so far, as `RANKED`."""
     cases: Array
     bulk: Array
-    """For the screen, a `BULK` for each case: the weight of all its copies, and their share of the outcome."""
+    """For the screen, each case's `BULK`: the weight of all its copies, and their outcome."""
     sides: Array
     """Where the latest split sends each case."""
     members: Array
