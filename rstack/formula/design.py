@@ -10,7 +10,7 @@ from rstack.formula.blueprint import Blueprint, encoded
 from rstack.formula.columns import Column, Table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout, Variable
-from rstack.formula.syntax import deparse, names_in, title
+from rstack.formula.syntax import Name, Node, deparse, fault, names_in, title
 from rstack.formula.terms import Terms, expand
 from rstack.formula.values import Matrix
 from rstack.rbase.factor import Factor
@@ -54,7 +54,7 @@ class Design:
     ) -> tuple[Blueprint, Features]:
         terms = self.terms
         label = title if keep_factors or terms.formula is None else deparse
-        variables = list(map(_variable, map(label, terms.variables), self.values))
+        variables = list(map(_variable, terms.variables, map(label, terms.variables), self.values))
         layout = Layout.of(
             variables, terms.terms, intercept=terms.intercept, keep_factors=keep_factors, full_rank=full_rank
         )
@@ -96,9 +96,10 @@ def take(value: Evaluated, rows: Ints) -> Evaluated:
     return replace(value, values=value.values[rows]) if isinstance(value, Matrix) else value[rows]
 
 
-def _variable(label: str, value: Evaluated) -> Variable:
+def _variable(node: Node, label: str, value: Evaluated) -> Variable:
     if isinstance(value, Factor):
         if not value.names:
-            raise InputError(f"{label} has only missing values. Leave it out.")
+            problem = f"{label} has only missing values. Leave it out."
+            raise InputError(problem) if isinstance(node, Name) else fault(problem, node.position)
         return Variable(label, Levels(value.names, value.ordered))
     return Variable(label, suffixes=value.suffixes) if isinstance(value, Matrix) else Variable(label)

@@ -145,6 +145,8 @@ class _Expansion:
             if operator == "^":
                 left = self.power(left, operand)
                 continue
+            if operator in ("*", "/") and not left:  # R would silently lose the right side as well
+                raise fault(f"there are no terms on the left of {operator}. Remove that part.", node.position)
             right = self.terms(operand, adding != (operator == "-"))
             if operator == "+":
                 left |= right

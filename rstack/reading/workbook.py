@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from rstack.core.arguments import check_choice, check_whole, listing
 from rstack.errors import InputError
@@ -23,9 +23,7 @@ def read_workbook(
 ) -> pd.DataFrame:
     try:
         with CalamineWorkbook.from_path(path) as workbook:
-            values = workbook.get_sheet_by_name(_sheet_name(workbook, sheet)).to_python(
-                skip_empty_area=skip is None
-            )
+            values = _sheet(workbook, _sheet_name(workbook, sheet)).to_python(skip_empty_area=skip is None)
     except CalamineError as error:
         raise InputError(f"it is not a whole workbook ({error}).") from None
     rows = [list(map(_text, row)) for row in values[skip:]]
@@ -36,6 +34,10 @@ def read_workbook(
     return frame_from_cells(found.names, cells, Notation.of(found, None, **notation_options))
 
 
+def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _sheet_name(workbook: CalamineWorkbook, sheet: str | int | None) -> str:
     names = workbook.sheet_names
     if isinstance(sheet, str):
@@ -43,7 +45,7 @@ def _sheet_name(workbook: CalamineWorkbook, sheet: str | int | None) -> str:
     if sheet is not None:
         return names[check_whole("sheet", sheet, 0, len(names) - 1)]
     # A sheet with a single column is taken for notes, if there is a wider one.
-    widths = {name: workbook.get_sheet_by_name(name).width for name in names} if len(names) > 1 else {}
+    widths = {name: _sheet(workbook, name).width for name in names} if len(names) > 1 else {}
     tables = [name for name in widths if widths[name] > 1] or [name for name in widths if widths[name]]
     if len(tables) > 1:
         raise InputError(f"the sheets {listing(tables)} all have data. Choose one with sheet=.")

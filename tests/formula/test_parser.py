@@ -86,6 +86,8 @@ def test_any_text_gives_a_matrix_or_an_error_with_its_position(text):
         ("y ~ . - gg", 8, "no column 'gg'"),
         ("y ~ x + 2", 8, r"I\(\)"),
         ("y ~ x^0.5", 6, "whole number"),
+        ("y ~ 1*g", 5, "no terms on the left"),
+        ("y ~ factor(b < NA)", 4, "only missing"),
         ("y ~ x | g", 6, "conditioning"),
         ("y ~ system('ls')", 4, "cannot be used"),
         ("y ~ x + offset(n)", 8, "cannot be used"),
