@@ -44,6 +44,13 @@ def wide_classes():
     return frame.assign(y=pd.qcut(frame.y, 2, ["low", "high"]).cat.as_unordered())
 
 
+def ten_classes():
+    """Components too close for R's power iteration, and long steps that make glmnet's trial path diverge."""
+    random, codes = np.random.RandomState(1), np.arange(300) % 10
+    frame = pd.DataFrame(random.normal(size=(300, 15)) + random.normal(size=(10, 15))[codes]).add_prefix("x")
+    return frame.round(4).assign(y=pd.Categorical([f"c{code}" for code in codes]))
+
+
 def counts():
     frame = load("mixed_regression")
     return frame.assign(y=np.random.RandomState(4).poisson(np.exp(0.5 + 0.3 * frame.y)).astype(float))
@@ -177,7 +184,9 @@ CASES = [
     train_case("glmnet", "iris", control=PROBABILITIES),
     train_case("glmnet", "mixed5", control=BOOT, weighted=True, probabilities=True, extra=GLMNET),
     train_case("glmnet", counts, family="poisson", tuneGrid={"alpha": [0.3], "lambda": [0.05]}, extra=GLMNET),
-    train_case("glmnet", aliased, extra=GLMNET),
+    # Rounding decides when the lasso lets in the copy of a column, and with that the order of the sweeps.
+    train_case("glmnet", aliased, tolerance="loose solver"),
+    train_case("glmnet", ten_classes, tuneLength=2),
     train_case("glmnet", very_wide, xy=True),
     train_case("glmnet", wide_classes, control=PROBABILITIES),
     train_case("pls", "diabetes", tuneLength=9, extra=PLS),
@@ -187,6 +196,7 @@ CASES = [
     train_case("pls", "mixed2", control=PROBABILITIES, extra=PLS),
     train_case("pls", "iris", control=BOOT, probabilities=True, extra=PLS),
     train_case("pls", "mixed5", control=PROBABILITIES, scale=True, tuneLength=6, extra=PLS),
+    train_case("pls", ten_classes, tuneLength=10, control=PROBABILITIES),
     train_case("pls", aliased, extra=PLS),
     train_case("pls", wide, tuneLength=8, control=BOOT),
     train_case("pcr", "diabetes", tuneLength=9, extra=PCR),

@@ -11,6 +11,7 @@ from rstack.core.arguments import check_number, public
 from rstack.core.arrays import Floats, Ints
 from rstack.direct.model import DirectModel
 from rstack.rbase.format import number_text
+from rstack.rbase.summaries import r_round
 from rstack.rbase.tables import data_frame
 
 _DIGITS = 5
@@ -81,7 +82,7 @@ class GlmnetFit(DirectModel):
 
     def __str__(self) -> str:
         """R's table. R's line for the call would list all the data, and is shortened."""
-        columns = {
+        columns: dict[str, Any] = {
             "Df": self.df,
             "%Dev": _zapped(np.round(100 * self.dev_ratio, 2)),
             "Lambda": _zapped(np.array([float(f"{value:.4g}") for value in self.lambda_])),
@@ -95,4 +96,4 @@ def _zapped(values: Floats) -> list[float]:
     """R's `zapsmall`: every value keeps the decimals that the largest needs."""
     largest = np.abs(values).max()
     decimals = max(math.floor(_DIGITS - math.log10(largest) + 0.5), 0) if largest else 0
-    return [round(value, decimals) for value in values.tolist()]
+    return [r_round(value, decimals) for value in values.tolist()]

@@ -10,7 +10,7 @@ import numpy as np
 from rstack.core.arguments import check_choice, check_flag, check_number, check_whole
 from rstack.core.arrays import Array, Floats
 from rstack.core.features import Features
-from rstack.core.notices import warn_difference
+from rstack.core.notices import gathering, warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError, InputError
 from rstack.models.bayes_rule import normalised
@@ -101,7 +101,8 @@ class Glmnet(Family):
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         # caret's trial path takes neither the weights nor the model's arguments.
         trial = Glmnet(nlambda=length + 2)
-        lambdas = trace(*trial._prepare(Sample.of(replace(task, weights=None))), alpha=0.5).lambdas
+        with gathering():  # only its lambdas are used, so the quality of its fits is of no concern
+            lambdas = trace(*trial._prepare(Sample.of(replace(task, weights=None))), alpha=0.5).lambdas
         inner = list(dict.fromkeys(lambdas.tolist()))[1:-1] or [0.0]
         return crossed({"alpha": np.linspace(0.1, 1, length).tolist(), "lambda": inner})
 
@@ -138,7 +139,7 @@ class Glmnet(Family):
         result = GridPredictions.blank(split, len(grid), probabilities)
         numbers = np.array(self.fit_numbers(grid))
         for number in range(numbers.max() + 1):
-            positions = np.flatnonzero(numbers == number)
+            positions = np.flatnonzero(numbers == number).tolist()
             lambdas = [grid[position]["lambda"] for position in positions]
             path = trace(problem, plan, grid[positions[0]]["alpha"], down_to=min(lambdas))
             model = GlmnetModel(self._family_for(split.whole), path, max(lambdas))

@@ -38,7 +38,7 @@ class LmModel(Model):
         """The variance of the residuals on the training task; NaN with no degree of freedom left."""
         freedom = residual_freedom(self.solution, task, self.has_intercept)
         squares = case_weights(task) @ (task.y - self.solution(task.x.values)) ** 2
-        return squares / freedom if freedom else np.nan
+        return float(squares) / freedom if freedom else np.nan
 
 
 @dataclass(frozen=True)

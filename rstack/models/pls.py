@@ -35,6 +35,8 @@ from rstack.models.linear.components import (
 from rstack.models.linear.sample import Sample
 from rstack.rbase.stream import Stream
 
+_LOST_IN_R = 1e-12  # a component's variance beside the largest
+
 
 @dataclass(frozen=True, eq=False)
 class ComponentModel(Model):
@@ -116,7 +118,7 @@ class ComponentFamily(Family):
         projection, loadings, x_squares = self.extract(data._replace(x=data.x / scale), count)
         if len(loadings) < count:
             warn_difference(
-                f"The training rows hold fewer than ncomp components, so {self.name} stops at the last real one. "
+                f"The training rows hold fewer than ncomp components, so {self.name} stops at the last. "
                 "R fails, or fits further components to rounding error."
             )
         x_explained = x_squares / (squares / scale**2).sum()
@@ -137,7 +139,13 @@ class Pls(ComponentFamily):
         check_choice("probMethod", self.probMethod, ("softmax",))
 
     def extract(self, data: Condensed, count: int) -> Components:
-        return partial_least_squares(data, count)
+        found = partial_least_squares(data, count)
+        if (found.x_squares < _LOST_IN_R * found.x_squares.max(initial=0.0)).any():
+            warn_difference(
+                "The predictors' scales differ so much that R loses the later pls components to rounding; "
+                "rstack does not. scale=True puts the predictors on one scale."
+            )
+        return found
 
     def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         width = len(task.x.names)  # caret draws this many, whatever tuneLength is

@@ -10,7 +10,17 @@ from rstack.core.arrays import Floats, Ints
 from rstack.errors import InputError
 from rstack.plots.inputs import numeric_predictors
 from rstack.plots.marks import density_keys, draw_densities, draw_points, pair_panels
-from rstack.plots.style import INK, class_keys, colour, line_style, literal, panels, side_legend, wrapped
+from rstack.plots.style import (
+    INK,
+    class_keys,
+    colour,
+    line_style,
+    literal,
+    panels,
+    side_legend,
+    starts_a_row,
+    wrapped,
+)
 from rstack.rbase.factor import as_factor, is_factor
 
 if TYPE_CHECKING:
@@ -60,10 +70,11 @@ def featurePlot(
     values, names, outcome = found.features.values, list(found.features.names), found.response
     if is_factor(outcome):
         factor = as_factor(outcome, "y").without_empty_levels()
-        codes, classes, kinds = factor.codes, list(factor.names), _FOR_CLASSES
+        codes, classes = factor.codes, list(factor.names)
     else:
         values, names = np.column_stack([values, outcome]), [*names, str(outcome.name)]
-        codes, classes, kinds = np.zeros(len(values), dtype=np.int64), [], _FOR_NUMBERS
+        codes, classes = np.zeros(len(values), dtype=np.int64), []
+    kinds = _FOR_CLASSES if classes else _FOR_NUMBERS
     argument = f"With {'a factor' if classes else 'a numeric'} outcome, plot"
     kind = check_choice(argument, kinds[0] if plot is None else plot, kinds)
     if labels is not None and np.shape(labels) != (2,):
@@ -78,10 +89,11 @@ def featurePlot(
     if classes and kind in ("density", "pairs", "ellipse"):
         keys = density_keys if kind == "density" else class_keys
         side_legend(axes, keys(len(classes)), classes, outcome.name)
-    if labels is not None:
-        setters = (figure.supxlabel, figure.supylabel) if ax is None else (ax.set_xlabel, ax.set_ylabel)
-        for setter, label in zip(setters, labels, strict=True):
-            setter(literal(label))
+    if labels is not None and ax is not None:
+        ax.set(xlabel=literal(labels[0]), ylabel=literal(labels[1]))
+    elif labels is not None:
+        figure.supxlabel(literal(labels[0]))
+        figure.supylabel(literal(labels[1]))
     return figure
 
 
@@ -117,7 +129,7 @@ def _one_by_one(
         if in_rows:
             panel.set_yticks(range(len(classes)), ticks)
             panel.set_ylim(len(classes) - 0.5, -0.5)
-        elif ax is not None or column % panel.get_gridspec().ncols == 0:
+        elif ax is not None or starts_a_row(panel):
             panel.set_ylabel("Density" if classes else wrapped(names[-1]))
     return figure, axes
 

@@ -25,7 +25,7 @@ def point_size(rows: int) -> float:
 def draw_points(ax: "Axes", points: Floats, codes: Ints, **look: Any) -> None:
     """Each class in its colour and marker. `look` overrides the arguments of `scatter`."""
     for code in np.unique(codes).tolist():
-        usual = {
+        usual: dict[str, Any] = {
             "s": point_size(len(points)),
             "marker": marker(code),
             "facecolors": colour(code),

@@ -10,7 +10,18 @@ import pandas as pd
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Floats
 from rstack.errors import InputError
-from rstack.plots.style import FAINT, INK, colour, key, line_style, marker, panels, side_legend, wrapped
+from rstack.plots.style import (
+    FAINT,
+    INK,
+    colour,
+    key,
+    line_style,
+    marker,
+    panels,
+    side_legend,
+    starts_a_row,
+    wrapped,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,10 +59,10 @@ def plot_profile(fit: Any, metric: str | None = None, ax: "Axes | None" = None) 
     profile = _Profile(table[names], scores, best, labels)
     scattered = len(names) > 4 or 2 * len(table) <= math.prod(counts.values()) > 4
     figure, axes = profile.points(ax) if scattered else profile.lines(ax)
-    for position, one in enumerate(axes):
+    for one in axes:
         one.grid(color=FAINT)
         one.margins(0.07, 0.08)
-        if ax is not None or position % one.get_gridspec().ncols == 0:
+        if ax is not None or starts_a_row(one):
             one.set_ylabel(wrapped(f"{scores.name} (resampled)"))
     return figure
 
@@ -90,7 +101,7 @@ class _Profile:
         figure, axes = panels(self.table.shape[1], ax=ax, sharey=True)
         for one, name in zip(axes, self.table, strict=True):
             x = self._set_axis(one, name)
-            one.plot(x, self.scores, **_look(0) | {"linestyle": "none"})
+            one.plot(x, self.scores, marker(0), color=colour(0), markersize=5)
             self._ring(one, x, self.best)
         side_legend(axes, [key(**_RING)], ["selected"])
         return figure, axes

@@ -23,6 +23,7 @@ INK = "#222222"
 FAINT = "#E3E3E3"
 MOST_PANELS = 400
 LEGEND_ROWS = 18
+_OURS = "rstack"
 
 
 def colour(position: int) -> str:
@@ -88,6 +89,7 @@ def panels(
     figure, grid = pyplot.subplots(
         rows, columns, figsize=inches, layout="constrained", squeeze=False, **shared
     )
+    figure.set_gid(_OURS)
     axes = list(grid.flat)
     for spare in axes[count:]:
         spare.remove()
@@ -97,6 +99,11 @@ def panels(
         kept.spines[["top", "right"]].set_visible(False)
         kept.set_axisbelow(True)
     return figure, axes[:count]
+
+
+def starts_a_row(ax: "Axes") -> bool:
+    place = ax.get_subplotspec()
+    return place is None or place.is_first_col()
 
 
 def key(**look: Any) -> "Artist":
@@ -113,7 +120,7 @@ def class_keys(count: int) -> list["Artist"]:
 def side_legend(
     axes: Sequence["Axes"], keys: Sequence["Artist"], labels: Iterable[object], title: object = None
 ) -> None:
-    """A legend to the right of the panels, where it covers no data. A grid grows to make room for it."""
+    """A legend to the right of the panels, where it covers no data. Our own figures grow to make room."""
     texts = [wrapped(label, 24, 2) for label in labels]
     look: dict[str, Any] = {
         "title": None if title is None else wrapped(title, 20),
@@ -121,10 +128,15 @@ def side_legend(
         "alignment": "left",
         "ncols": math.ceil(sum(text.count("\n") + 1 for text in texts) / LEGEND_ROWS),
     }
-    if len(axes) == 1:
-        axes[0].legend(keys, texts, loc="center left", bbox_to_anchor=(1.01, 0.5), **look)
-        return
     figure = axes[0].figure.figure
-    box = figure.legend(keys, texts, loc="outside right center", **look).get_window_extent()
-    width, height = figure.get_size_inches()
-    figure.set_size_inches(width + box.width / figure.dpi, max(height, box.height / figure.dpi + 0.3))
+    if len(axes) == 1:
+        legend, allowance = (
+            axes[0].legend(keys, texts, loc="center left", bbox_to_anchor=(1.01, 0.5), **look),
+            1.3,
+        )
+    else:
+        legend, allowance = figure.legend(keys, texts, loc="outside right center", **look), 0.0
+    if figure.get_gid() == _OURS:
+        needed_width, needed_height = (side / figure.dpi for side in legend.get_window_extent().size)
+        width, height = figure.get_size_inches()
+        figure.set_size_inches(width + max(needed_width - allowance, 0), max(height, needed_height + 0.8))

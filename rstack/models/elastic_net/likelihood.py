@@ -30,14 +30,19 @@ class Likelihood(NamedTuple):
 
 @vectorised
 def combine(table: Floats, beta: Floats, out: Floats) -> None:
-    """`out = beta @ table`, skipping the zeros of `beta`."""
+    """`out = beta @ table`, over the non-zeros of `beta`, four to a pass through `out`."""
+    used, factors, count = np.zeros(len(beta) + 3, np.int64), np.zeros(len(beta) + 3), 0
+    for j in range(len(beta)):
+        if beta[j] != 0.0:
+            used[count], factors[count] = j, beta[j]
+            count += 1
     for i in range(len(out)):
         out[i] = 0.0
-    for j in range(len(beta)):
-        factor = beta[j]
-        if factor != 0.0:
-            for i in range(len(out)):
-                out[i] += factor * table[j, i]
+    for k in range(0, count, 4):
+        a, b, c, d = used[k], used[k + 1], used[k + 2], used[k + 3]
+        fa, fb, fc, fd = factors[k], factors[k + 1], factors[k + 2], factors[k + 3]
+        for i in range(len(out)):
+            out[i] += fa * table[a, i] + fb * table[b, i] + fc * table[c, i] + fd * table[d, i]
 
 
 @vectorised
@@ -138,4 +143,6 @@ def null_model(kind: int, table: Floats, y: Floats, weights: Floats) -> tuple[Li
         mean = np.exp(intercepts)
     fitted = np.repeat(mean[:, None], len(weights), axis=1)
     work = np.empty((3, len(weights)))
-    return Likelihood(kind, table, y, weights, null_loss, perfect_loss, fitted, *work), intercepts
+    return Likelihood(
+        kind, table, y, weights, float(null_loss), float(perfect_loss), fitted, *work
+    ), intercepts

@@ -22,6 +22,7 @@ from rstack.models.elastic_net.descent import (
 )
 from rstack.models.elastic_net.elementary import exponentiate
 from rstack.models.elastic_net.likelihood import (
+    BINOMIAL,
     LEAST_PROBABILITY,
     POISSON,
     Likelihood,
@@ -50,8 +51,10 @@ def advance(data: Likelihood, walk: Walk, start: int, stop: int) -> tuple[int, i
         else:
             stalled = explained - walk.explained[max(step - 1, 0)] < LEAST_GAIN
         ending = record(walk, step, explained, stalled)
-        if ending != GOING or not informative:
-            return step, max(ending, FINISHED)
+        if ending == GOING and not informative and data.kind == BINOMIAL:
+            ending = FINISHED
+        if ending != GOING:
+            return step, ending
     return stop - 1, GOING
 
 

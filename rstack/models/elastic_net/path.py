@@ -13,6 +13,7 @@ from rstack.models.elastic_net.problem import Problem
 _INFINITE = 9.9e35  # the first penalty, which leaves only the unpenalised predictors
 _LEAST_ALPHA = 1e-3  # no penalty empties a ridge fit, so its path starts where this alpha's would
 _LEAST_RATIO = 1e-6
+_ROUNDING = 1e-6
 _CELLS_PER_CALL = 200_000  # larger problems return from the kernel more often, to let Ctrl-C through
 
 
@@ -54,7 +55,7 @@ def trace(problem: Problem, plan: Plan, alpha: float, down_to: float = 0.0) -> P
     last, ending = problem.advance(state, walk, 0, 1)
     walk.lambdas[:] = _penalties(problem, plan, walk)
     lambdas = walk.lambdas * problem.y_scale
-    needed = min(np.count_nonzero(lambdas > down_to) + 1, plan.steps)
+    needed = min(int((lambdas > down_to).sum()) + 1, plan.steps)
     stride = max(_CELLS_PER_CALL // (state.table.size * len(walk.coefficients)), 1)
     while ending == GOING and last + 1 < needed:
         last, ending = problem.advance(state, walk, last + 1, min(last + 1 + stride, needed))
@@ -64,6 +65,8 @@ def trace(problem: Problem, plan: Plan, alpha: float, down_to: float = 0.0) -> P
         if count == 0:
             raise FitError(f"{message}. Raise maxit, or penalise more of the predictors.")
         warn(f"{message}. As in R, smaller values of lambda get the last solution that it reached.")
+    if walk.explained[:count].min() < -_ROUNDING:
+        warn("glmnet diverged, as it does in R, because its steps in lambda are too long. Raise nlambda.")
     slopes = walk.path[:count, :, :-1] * (problem.y_scale / problem.scale)
     intercepts = walk.path[:count, :, -1] + problem.y_centre - slopes @ problem.centre
     if intercepts.shape[1] > 1:

@@ -21,4 +21,4 @@ def log_likelihood(distribution: str, y: Floats, mean: Floats, weights: Floats, 
     dispersion = deviance / weights.sum()
     if distribution == "Gamma":
         return float(weights @ stats.gamma.logpdf(y, 1 / dispersion, scale=mean * dispersion))
-    return -(weights.sum() * (math.log(2 * math.pi * dispersion) + 1) + 3 * weights @ np.log(y)) / 2
+    return -(weights.sum() * (math.log(2 * math.pi * dispersion) + 1) + 3 * float(weights @ np.log(y))) / 2

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rstack as rs
+from rstack.errors import InputError
+from rstack.models.elastic_net.elementary import exponentiate, take_logs
+
+ONCE = rs.trainControl("none")
+
+
+def fitted(x, y, alpha=0.6, lambda_=0.05, **arguments):
+    return rs.train(
+        x, y, "glmnet", trControl=ONCE, tuneGrid={"alpha": [alpha], "lambda": [lambda_]}, **arguments
+    )
+
+
+def sample(rows=120, width=6):
+    random = np.random.default_rng(0)
+    x = pd.DataFrame(random.normal(size=(rows, width))).add_prefix("x")
+    return (x - x.mean()) / x.std(ddof=0), x.x0 - x.x1 + random.normal(size=rows)
+
+
+def test_exp_and_log_agree_with_numpy():
+    powers = np.linspace(-250, 250, 10_001)
+    values = powers.copy()
+    exponentiate(values)
+    np.testing.assert_allclose(values, np.exp(powers), rtol=2e-14)
+    take_logs(values)
+    np.testing.assert_allclose(values, powers, rtol=1e-15, atol=1e-15)
+
+
+@pytest.mark.parametrize("width", [6, 600])
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_solutions_meet_the_conditions_for_an_optimum(classes, width):
+    x, signal = sample(width=width)
+    y = pd.qcut(signal, classes, labels=list("abcd"[:classes])) if classes else signal / signal.std(ddof=0)
+    strength = fitted(x, y).finalModel.lambda_[30]
+    fit = fitted(x, y, lambda_=strength, thresh=1e-16)
+    residuals = (pd.get_dummies(y) - fit.predict(type="prob")).iloc[:, -1] if classes else y - fit.predict()
+    coefficients = fit.finalModel.coefficients
+    slopes = (coefficients["d"] if classes > 2 else coefficients).to_numpy()[1:]
+    pull = residuals.to_numpy() @ x.to_numpy() / len(x) - 0.4 * strength * slopes
+    assert slopes.any()
+    np.testing.assert_allclose(pull[slopes != 0], 0.6 * strength * np.sign(slopes[slopes != 0]), atol=1e-6)
+    assert (np.abs(pull[slopes == 0]) <= 0.6 * strength + 1e-6).all()
+
+
+def test_penalty_factors_force_in_and_exclude():
+    slopes = fitted(*sample(), lambda_=50, penalty_factor=[np.inf, 1, 0, 1, 1, 1]).finalModel.coef().iloc[1:]
+    assert (slopes.loc["x0"] == 0).all()
+    assert (slopes.loc["x2"] != 0).all()
+
+
+def test_coef_interpolates_between_steps_and_is_flat_beyond_them():
+    model = fitted(*sample()).finalModel
+    path = model.coef()
+    np.testing.assert_allclose(model.coef(s=model.lambda_[4:6].mean()), path.iloc[:, 4:6].mean(axis=1))
+    np.testing.assert_allclose(model.coef(s=[1e9, 0]), path.iloc[:, [0, -1]])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"penalty_factor": [1, 2]}, "2 values for 6 predictors"),
+        ({"penalty_factor": [0] * 6}, "above 0"),
+        ({"penalty_factor": [-1] * 6}, "at least 0"),
+        ({"penalty_factor": 1}, "must be a list"),
+        ({"family": "binomial"}, "numeric"),
+        ({"family": "poisson"}, "negative"),
+        ({"family": "cox"}, "must be one of"),
+        ({"alpha": 1.5}, "from 0 to 1"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(InputError, match=message):
+        fitted(*sample(), **arguments)
+
+
+def test_constant_data_are_refused():
+    x, y = sample()
+    with pytest.raises(InputError, match="outcome is constant"):
+        fitted(x, 0 * y + 0.1)
+    with pytest.raises(InputError, match="Every predictor is constant"):
+        fitted(0 * x + 0.1, y)
+
+
+def test_running_out_of_sweeps_shortens_the_path():
+    with pytest.warns(rs.RStackWarning, match="maxit=30"):
+        short = fitted(*sample(), maxit=30).finalModel
+    whole = fitted(*sample()).finalModel
+    assert 1 < len(short.lambda_) < len(whole.lambda_)
+    np.testing.assert_array_equal(short.dev_ratio, whole.dev_ratio[: len(short.lambda_)])
+
+
+def test_a_class_of_one_row_is_fitted():
+    with pytest.warns(rs.RDifferenceWarning, match="class of one row"):
+        fit = fitted("Species ~ .", rs.data("iris").head(101))
+    np.testing.assert_allclose(fit.predict(type="prob").sum(axis=1), 1)
