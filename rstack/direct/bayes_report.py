@@ -9,7 +9,7 @@ import pandas as pd
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.rbase.format import format_column, format_numbers
-from rstack.rbase.summaries import SIX_NUMBERS, six_numbers
+from rstack.rbase.summaries import SIX_NUMBERS, r_round, six_numbers
 from rstack.rbase.tables import WIDTH, data_frame, named_vector, number_matrix, text_matrix
 
 MOST_PRINTED = 99_999
@@ -53,7 +53,9 @@ def _field(name: str) -> str:
 def _density(density: pd.DataFrame, adjust: str) -> str:
     columns, titles = [], []
     for name in ("x", "y"):
-        numbers = format_numbers(six_numbers(density[name].to_numpy()), 4)
+        six = six_numbers(density[name].to_numpy())
+        decimals = max(0, round(7 - np.log10(np.abs(six).max())))  # R zaps the digits below these first
+        numbers = format_numbers([r_round(number, decimals) for number in six], 4)
         columns.append([f"{label:7}:{number}  " for label, number in zip(SIX_NUMBERS, numbers, strict=True)])
         titles.append(" " * 6 + name)
     return (

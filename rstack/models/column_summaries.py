@@ -50,12 +50,9 @@ class ColumnSummaries:
 
     @cached_property
     def samples(self) -> list[Floats]:
-        """For each class, a row of sorted values for each column; missing ones come last."""
+        """For each class, a row for each column with its values in training order."""
         groups = self._group[self._rows]
-        samples = [_transposed(self.task.x.values, self._rows[groups == g]) for g in range(len(self.sizes))]
-        for sample in samples:
-            sample.sort(axis=1)
-        return samples
+        return [_transposed(self.task.x.values, self._rows[groups == g]) for g in range(len(self.sizes))]
 
 
 @kernel

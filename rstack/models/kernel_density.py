@@ -1,5 +1,6 @@
-"""Gaussian kernel densities on the grid of R's `density`, read at the nearest point as klaR reads them."""
+"""Gaussian kernel densities as R's `density` tabulates them, read at the nearest point as klaR reads them."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,19 +8,18 @@ import numpy as np
 
 from rstack.core.arrays import Floats, Ints
 from rstack.core.jit import kernel, kernel_with
+from rstack.models.fourier import LENGTH, convolve, place
+from rstack.models.simd.lanes import WIDTH
 from rstack.rbase.extended import column_variances
 
-POINTS = 512
+POINTS = LENGTH // 2
 CUT = 3
 """The grid ends this many bandwidths past the data."""
 PADDING = 4
 """The bins go this many bandwidths further still."""
-KERNEL_REACH = 9.5
-"""Bandwidths past which a bin adds nothing that a double can hold."""
-EXACT_ROWS = 20_000
-"""Up to here a deviation has R's last bit, which moves the grid and so decides for a value midway on it."""
-FLOOR = 1e-17
-"""As a share of the peak, the size of the noise in R's Fourier transform. No density is put below it."""
+NORMAL_PEAK = 0.398942280401432677939946059934
+NORMAL_REACH = 38.568
+"""Standard deviations past which R's `dnorm` gives 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,12 @@ class KernelDensities:
     heights: Floats
 
     @classmethod
-    def of(cls, samples: list[Floats], counts: Ints, bandwidths: Floats) -> Self:
-        """`samples[k][j]` starts with its `counts[k, j]` values, sorted. A bandwidth of 0 skips a column."""
-        ends, heights = np.zeros((*counts.shape, 2)), np.ones((*counts.shape, POINTS))
+    def of(cls, samples: list[Floats], bandwidths: Floats) -> Self:
+        """Each class's sample has a row for each column. A column with a bandwidth of 0 is passed over."""
+        groups, columns = np.nonzero(bandwidths)
+        ends, heights = np.zeros((*bandwidths.shape, 2)), np.ones((*bandwidths.shape, POINTS))
         for group, sample in enumerate(samples):
-            _tabulate(sample, counts[group], bandwidths[group], ends[group], heights[group])
+            _tabulate(sample, columns[groups == group], bandwidths[group], ends[group], heights[group])
         return cls(bandwidths, ends, heights)
 
     def grid(self, group: int, column: int) -> Floats:
@@ -44,15 +45,15 @@ class KernelDensities:
 
 
 @kernel
-def rule_of_thumb(sample: Floats, counts: Ints, deviations: Floats, least: Floats) -> Floats:
+def rule_of_thumb(ordered: Floats, counts: Ints, deviations: Floats, least: Floats) -> Floats:
     """Silverman's bandwidth for each sorted row, with R's fallbacks, from a spread of at least `least`."""
-    bandwidths = np.zeros(len(sample))
-    for j in range(len(sample)):
+    bandwidths = np.zeros(len(ordered))
+    for j in range(len(ordered)):
         if counts[j]:
-            values, deviation = sample[j, : counts[j]], deviations[j]
+            values, deviation = ordered[j, : counts[j]], deviations[j]
             spread = (_quantile(values, 0.75) - _quantile(values, 0.25)) / 1.34
             if spread == 0 or deviation < spread * (1 + 1e-9):
-                if deviation > 0 and len(values) <= EXACT_ROWS:
+                if deviation > 0:  # again, to R's last bit, on which the grid and the noise depend
                     deviation = np.sqrt(column_variances(values.reshape(-1, 1))[0])
                 spread = deviation if spread == 0 else min(deviation, spread)
             spread = max(spread, least[j])
@@ -73,56 +74,74 @@ def _quantile(ordered: Floats, probability: float) -> float:
 
 
 @kernel
-def _tabulate(sample: Floats, counts: Ints, bandwidths: Floats, ends: Floats, heights: Floats) -> None:
-    for j in range(len(sample)):
-        bandwidth, height = bandwidths[j], heights[j]
-        if bandwidth == 0:
-            continue
-        values = sample[j, : counts[j]]
-        low, high = values[0] - CUT * bandwidth, values[-1] + CUT * bandwidth
-        ends[j, 0], ends[j, 1] = low, high
-        origin = low - PADDING * bandwidth
-        step = (high + PADDING * bandwidth - origin) / (POINTS - 1)
-        smooth = _smoothed_bins(values, origin, step, bandwidth)
-        first, stride, peak = (low - origin) / step, (high - low) / (POINTS - 1) / step, 0.0
-        for i in range(POINTS):
-            position = first + i * stride
-            below = min(int(position), POINTS - 2)
-            height[i] = smooth[below] + (smooth[below + 1] - smooth[below]) * (position - below)
-            peak = max(peak, height[i])
-        for i in range(POINTS):
-            height[i] = max(height[i], FLOOR * peak)
+def _tabulate(sample: Floats, columns: Ints, bandwidths: Floats, ends: Floats, heights: Floats) -> None:
+    """Bin linearly, convolve with the kernel, and interpolate to the grid, each to R's last bit."""
+    work = np.empty((2, LENGTH, WIDTH))
+    for start in range(0, len(columns), WIDTH):
+        batch = columns[start : start + WIDTH]
+        mass, bump = np.zeros((2, LENGTH, WIDTH)), np.zeros((2, LENGTH, WIDTH))
+        for lane in range(len(batch)):
+            j = batch[lane]
+            _bin(sample[j], bandwidths[j], ends[j], mass[0, :, lane], bump[0, :, lane])
+        convolve(mass, bump, work)
+        for lane in range(len(batch)):
+            j = batch[lane]
+            _interpolate(work[0, :, lane], bandwidths[j], ends[j, 0], ends[j, 1], heights[j])
 
 
 @kernel
-def _smoothed_bins(values: Floats, origin: float, step: float, bandwidth: float) -> Floats:
-    """Linear binning, then the convolution summed directly, which leaves no noise in the gaps."""
-    mass = np.zeros(POINTS)
+def _bin(values: Floats, bandwidth: float, ends: Floats, mass: Floats, bump: Floats) -> None:
+    """Fill the grid's ends, the bins' masses, and the kernel at the bins' spacing."""
+    low, high, count = np.inf, -np.inf, 0
+    for value in values:
+        if value == value:
+            low, high, count = min(low, value), max(high, value), count + 1
+    ends[0], ends[1] = low - CUT * bandwidth, high + CUT * bandwidth
+    origin = ends[0] - PADDING * bandwidth
+    span = ends[1] + PADDING * bandwidth - origin
+    step, weight = span / (POINTS - 1), 1 / count
     for value in values:
         position = (value - origin) / step
-        below = min(int(position), POINTS - 2)
-        mass[below] += 1 - (position - below)
-        mass[below + 1] += position - below
-    reach = int(min(KERNEL_REACH * bandwidth / step, POINTS - 1))
-    bump = np.empty(2 * reach + 1)
-    scale = 1 / (np.sqrt(2 * np.pi) * bandwidth * len(values))
-    for i in range(reach + 1):
-        z = i * step / bandwidth
-        bump[reach - i] = bump[reach + i] = scale * np.exp(-0.5 * z * z)
-    smooth = np.zeros(POINTS + 2 * reach)
+        if 0 <= position < POINTS:
+            below = int(position)
+            mass[below] += weight * (1 - (position - below))
+            mass[below + 1] += weight * (position - below)
+    step = (LENGTH - 1) / (POINTS - 1) * span / (LENGTH - 1)
+    for i in range(POINTS + 1):
+        bump[i] = bump[-i] = _normal(i * step / bandwidth, bandwidth)
+
+
+@kernel_with(inline="always")
+def _normal(z: float, deviation: float) -> float:
+    if z < 5:
+        return NORMAL_PEAK * math.exp(-0.5 * z * z) / deviation
+    if z > NORMAL_REACH:
+        return 0.0
+    head = np.rint(z * 65536) / 65536  # its square is exact, which keeps the tail accurate
+    rest = z - head
+    return NORMAL_PEAK / deviation * (math.exp(-0.5 * head * head) * math.exp((-0.5 * rest - head) * rest))
+
+
+@kernel
+def _interpolate(smooth: Floats, bandwidth: float, low: float, high: float, height: Floats) -> None:
+    origin = low - PADDING * bandwidth
+    step, stride = (high + PADDING * bandwidth - origin) / (POINTS - 1), (high - low) / (POINTS - 1)
     for i in range(POINTS):
-        weight = mass[i]
-        if weight != 0:
-            window = smooth[i:]
-            for offset in range(len(bump)):
-                window[offset] += weight * bump[offset]
-    return smooth[reach:]
+        point = low + i * stride
+        position = (point - origin) / step
+        below = int(position) if 0 <= position < POINTS - 2 else POINTS - 2
+        left, right = origin + below * step, origin + (below + 1) * step
+        share = (point - left) / (right - left) if right > left else 0.0
+        first, second = max(smooth[place(below)], 0.0) / LENGTH, max(smooth[place(below + 1)], 0.0) / LENGTH
+        height[i] = max(first + (second - first) * share, 0.0)
 
 
 @kernel_with(inline="always")
 def nearest_point(value: float, low: float, high: float) -> int:
     """The position of the nearest grid point. Midway, the rounding of R's own grid decides."""
+    if not low < value < high:
+        return 0 if value <= low else POINTS - 1
     step = (high - low) / (POINTS - 1)
-    below = int(min(max((value - low) / step, 0.0), POINTS - 2.0))
+    below = min(int((value - low) / step), POINTS - 2)
     upper = high if below == POINTS - 2 else low + (below + 1) * step
-    return below + (value >= upper or abs(upper - value) < abs(low + below * step - value))
+    return below + (abs(upper - value) < abs(low + below * step - value))

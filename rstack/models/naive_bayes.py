@@ -27,7 +27,7 @@ from rstack.models.bayes_rule import (
 from rstack.models.class_moments import flagged
 from rstack.models.column_summaries import ColumnSummaries
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, Parameter, StreamOf
-from rstack.models.kernel_density import FLOOR, KernelDensities, rule_of_thumb
+from rstack.models.kernel_density import KernelDensities, rule_of_thumb
 from rstack.rbase.stream import Stream
 
 
@@ -51,8 +51,7 @@ class NaiveBayesModel(BayesRule):
         scores, excess = np.zeros((2, len(values), len(self.prior)))
         scores += log_of(self.prior)
         if self.densities is not None:
-            tables = self.densities.ends, *self._log_densities(self.densities)
-            naive_terms.add_tabulated(values, self.columns, *tables, scores, excess)
+            naive_terms.add_tabulated(values, self.columns, self.densities.ends, self._density_logs, scores)
         else:
             naive_terms.add_normal(values, self.columns, self.means, self.deviations, scores, excess)
         if self.offsets[-1]:
@@ -66,10 +65,10 @@ class NaiveBayesModel(BayesRule):
     def _level_logs(self) -> tuple[Floats, Floats]:
         return naive_terms.level_logs(self.level_probabilities, self.sizes)
 
-    @staticmethod
-    def _log_densities(densities: KernelDensities) -> tuple[Floats, Floats]:
-        logs = np.log(densities.heights)
-        return logs, logs.max(axis=2) + np.log(2 * FLOOR)
+    @cached_property
+    def _density_logs(self) -> Floats:
+        assert self.densities is not None
+        return naive_terms.density_logs(self.densities.heights, self.follows_klar)
 
 
 def _compare_with_klar(scores: Floats, excess: Floats, probabilities: bool) -> None:
@@ -215,9 +214,9 @@ def _check_columns(summaries: ColumnSummaries, usekernel: bool) -> None:
 def _densities(summaries: ColumnSummaries, used: Bools, least: Floats, adjust: float) -> KernelDensities:
     if adjust == 0:
         raise FitError("adjust must be above 0 for kernel densities.")
-    samples, counts = summaries.samples, summaries.counts
-    rules = map(rule_of_thumb, samples, counts, summaries.deviations, least)
-    return KernelDensities.of(samples, counts, adjust * np.array(list(rules)) * used)
+    ordered = map(np.sort, summaries.samples)
+    rules = map(rule_of_thumb, ordered, summaries.counts, summaries.deviations, least)
+    return KernelDensities.of(summaries.samples, adjust * np.array(list(rules)) * used)
 
 
 def _level_probabilities(summaries: ColumnSummaries, laplace: float) -> Floats:

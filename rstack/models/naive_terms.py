@@ -1,7 +1,7 @@
 """The terms of a naive Bayes score: for each row and class, the sum of its observed cells' log densities.
 
-klaR replaces a density of 0 by `THRESHOLD`. Each kernel adds to `excess` what that would add to the
-score, so that the caller can tell whether R's answer is another.
+klaR replaces a density of 0 by `THRESHOLD`. Where rstack does not, it notes in `excess` what that would
+add to the score, so that the caller can tell whether R's answer is another.
 """
 
 import numpy as np
@@ -9,12 +9,11 @@ import numpy as np
 from rstack.core.arrays import Floats, Ints
 from rstack.core.jit import kernel
 from rstack.models.bayes_rule import LOG_SMALLEST
-from rstack.models.kernel_density import nearest_point
+from rstack.models.kernel_density import NORMAL_REACH, nearest_point
 
 THRESHOLD = 0.001
 LOG_THRESHOLD = float(np.log(THRESHOLD))
-LAST_NORMAL_EXPONENT = -743.75
-"""Below this exponent R's `dnorm` gives 0, whatever the standard deviation."""
+FOURIER_NOISE = 1e-14
 
 
 @kernel
@@ -33,25 +32,27 @@ def add_normal(
                 if z == z:
                     exponent = -0.5 * z * z
                     total += logs[i] + exponent
-                    if exponent < LAST_NORMAL_EXPONENT or logs[i] + exponent < LOG_SMALLEST:
+                    if abs(z) > NORMAL_REACH or logs[i] + exponent < LOG_SMALLEST:
                         excess[row, group] += LOG_THRESHOLD - logs[i] - exponent
             scores[row, group] += total
 
 
 @kernel
-def add_tabulated(
-    values: Floats, columns: Ints, ends: Floats, logs: Floats, floors: Floats, scores: Floats, excess: Floats
-) -> None:
-    """Kernel densities. Those at their floor are, in R, either noise or 0."""
+def add_tabulated(values: Floats, columns: Ints, ends: Floats, logs: Floats, scores: Floats) -> None:
     for row in range(len(values)):
         for j in columns:
             value = values[row, j]
             if value == value:
                 for group in range(len(logs)):
-                    log = logs[group, j, nearest_point(value, ends[group, j, 0], ends[group, j, 1])]
-                    scores[row, group] += log
-                    if log <= floors[group, j]:
-                        excess[row, group] += LOG_THRESHOLD - log
+                    point = nearest_point(value, ends[group, j, 0], ends[group, j, 1])
+                    scores[row, group] += logs[group, j, point]
+
+
+def density_logs(heights: Floats, follows_klar: bool) -> Floats:
+    """Where a kernel density is lost in rounding, klaR's threshold or else the level of that noise."""
+    if follows_klar:
+        return np.log(np.where(heights > 0, heights, THRESHOLD))
+    return np.log(np.maximum(heights, FOURIER_NOISE * heights.max(axis=2, keepdims=True)))
 
 
 @kernel
