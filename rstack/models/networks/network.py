@@ -38,6 +38,8 @@ class Network(Model):
             propagate(net, 0, len(net.inputs))
             by_row = net.activations[:, net.hidden :].transpose(0, 2, 1).reshape(-1, result.shape[1])
             result[start : start + len(rows)] = by_row[: len(rows)]
+        if not np.isfinite(result).all():
+            raise FitError("The network overflows on the rows to predict. Check their units.")
         return result
 
     def probabilities(self, x: Features) -> Floats:
@@ -100,14 +102,13 @@ class NetworkFamily(Family):
             stream = stream_of(position)
             try:
                 model = self._fit(split.train, inputs, sample, candidate, stream)
+                if result.posterior is None:
+                    result.predicted[position] = model.predict(split.test, stream)
+                else:
+                    result.posterior[position] = model.probabilities(split.test)
+                    result.predicted[position] = model.choose(result.posterior[position], stream)
             except FitError as error:
                 result.failures[position] = str(error)
-                continue
-            if result.posterior is None:
-                result.predicted[position] = model.predict(split.test, stream)
-            else:
-                result.posterior[position] = model.posterior(split.test, stream)
-                result.predicted[position] = model.choose(result.posterior[position], stream)
         return result
 
     def _fit(

@@ -9,7 +9,7 @@ import numpy as np
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
 from rstack.core.notices import warn_difference
-from rstack.errors import InputError
+from rstack.errors import FitError, InputError
 from rstack.models.family import Model
 from rstack.models.svm.kernels import Kernel
 from rstack.models.svm.probability import couple
@@ -41,8 +41,15 @@ class Expansion:
 
     def decide(self, x: Floats) -> Floats:
         decisions = np.tile(-self.rho, (len(x), 1))
-        for served, start, stop in zip(self.served, self.starts, self.starts[1:], strict=False):
-            decisions[:, served] += self.kernel.combine(x, self.vectors[start:stop], self.coefs[start:stop])
+        with np.errstate(over="ignore", invalid="ignore"):
+            for served, start, stop in zip(self.served, self.starts, self.starts[1:], strict=False):
+                decisions[:, served] += self.kernel.combine(
+                    x, self.vectors[start:stop], self.coefs[start:stop]
+                )
+        if not np.isfinite(decisions).all():
+            raise FitError(
+                f"The {self.kernel.name} kernel overflows on the rows to predict. Check their units."
+            )
         return decisions
 
 

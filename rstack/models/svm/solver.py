@@ -58,7 +58,8 @@ def solve(problem: Problem, cost: float, cache: KernelCache, tolerance: float, s
     size = len(problem.rows)
     dual = Dual(*_start(problem, cost, cache.by_row[DIAGONAL]))
     progress = np.array([size, max(MOST_STEPS, 100 * size), min(size, _PERIOD), False])
-    while not _advance(dual, cache, progress, tolerance, shrinking):
+    allowance = _WORK_PER_CALL // (size + cache.panels.size // 8) + 1
+    while not _advance(dual, cache, progress, allowance, tolerance, shrinking):
         pass
     if not progress[_STEPS_LEFT]:
         warn("The SVM solver reached its limit of steps. Scale the predictors, or lower the cost.")
@@ -84,9 +85,10 @@ def _start(problem: Problem, cost: float, diagonal: Floats) -> tuple:
 
 
 @bare_kernel
-def _advance(dual: Dual, cache: KernelCache, progress: Ints, tolerance: float, shrinking: bool) -> bool:
-    """Work for a while, and say whether the problem is solved."""
-    allowance = _WORK_PER_CALL // (len(dual.rows) + cache.panels.size // 8) + 1
+def _advance(
+    dual: Dual, cache: KernelCache, progress: Ints, allowance: int, tolerance: float, shrinking: bool
+) -> bool:
+    """Take about `allowance` steps, and say whether the problem is solved."""
     while allowance > 0:
         steps = min(progress[_UNTIL_SHRINKING], progress[_STEPS_LEFT], allowance)
         taken = ascend(dual, cache, progress[_ACTIVE], steps, tolerance)
