@@ -13,7 +13,7 @@ import rstack as rs
 from rstack.core.files import replacing
 from rstack.errors import InputError, RStackError
 
-_READING = ("sep", "dec", "encoding", "sheet")
+_READING = {"sep": str, "dec": str, "encoding": str, "skip": int, "sheet": str, "name": str}
 _INTERRUPTED = 130
 
 
@@ -50,8 +50,8 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         command.add_argument("file", help="CSV, TSV, xlsx, Parquet, .rds or .RData")
         command.add_argument("--seed", type=int, default=1, help="as set.seed in R (default: 1)")
-        for name in _READING:
-            command.add_argument(f"--{name}", help=f"read_data's {name}, for an ambiguous file")
+        for name, kind in _READING.items():
+            command.add_argument(f"--{name}", type=kind, help=f"read_data's {name}, for an ambiguous file")
     for command in (train, stack, compare):
         command.add_argument("formula", help='such as "Species ~ ."')
         command.add_argument("--jobs", type=int, default=1, help="workers; -1 is one for each core")
@@ -60,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (stack, compare):
         command.add_argument("--methods", type=_commas, help="learners, such as knn,nb,rpart")
         command.add_argument("--groups", metavar="COLUMN", help="keep rows with one value in one fold")
-    stack.add_argument("--combiner", help="convex, ols, ridge, pcr, logit or nw")
+    stack.add_argument("--combiner", help="pool (default), convex, ols, ridge, pcr, logit or nw")
     train.add_argument("--method", default="rf", help="the model (default: rf)")
     train.add_argument(
         "--resampling", default="boot", help="boot, cv, repeatedcv, LOOCV, ... (default: boot)"

@@ -63,7 +63,7 @@ def _dimensions(fit: FittedModel) -> str:
     task, blueprint = fit.data.task, fit.data.blueprint
     if not len(task):
         return ""
-    predictors = len(fit.data.frame.columns) - (blueprint.formula is not None)
+    predictors = len({*fit.data.frame.columns, *blueprint.removed}) - (blueprint.formula is not None)
     counts = [len(task), predictors, len(task.classes)]
     rows, columns, classes = format_column(map(float, counts))
     plural = "s" if sort_key(columns) > sort_key("1") else ""  # caret compares the padded text

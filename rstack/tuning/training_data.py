@@ -15,7 +15,7 @@ from rstack.formula.blueprint import Blueprint
 from rstack.formula.inputs import ModelData, model_data
 from rstack.models.family import Ability, Family
 from rstack.rbase.factor import as_factor, is_factor
-from rstack.rbase.frames import as_frame, as_series
+from rstack.rbase.frames import as_frame, as_series, has_column_names
 from rstack.tuning.learner import Learner
 
 MOST_CODED_CLASSES = 10
@@ -78,7 +78,8 @@ def call_inputs(x: Any, y: Any, formula: Any, data: Any, subset: Any = None) -> 
         return first, second
     if isinstance(first, str):
         return first, _subset(as_frame(second, "data"), subset)
-    return _subset(as_frame(first, "x"), subset), _subset(as_series(second, "y"), subset)
+    rows = _subset(as_frame(first, "x"), subset)
+    return rows if has_column_names(first) else rows.to_numpy(), _subset(as_series(second, "y"), subset)
 
 
 def _subset(table: Any, subset: Any) -> Any:
