@@ -126,7 +126,8 @@ class Booster:
         for column, codes in zip(self.recoding.columns, self.recoding.codes, strict=True):
             self.level_counts[column] = min(self.level_counts[column], np.isfinite(codes).sum())
         missing_first = np.where(np.isnan(self.values), -np.inf, self.values)
-        self.orders = orders_from(np.argsort(missing_first, axis=1, kind="stable"), len(self.values))
+        order = np.argsort(missing_first, axis=1, kind="stable")
+        self.orders = orders_from(order, len(order), needed=np.ones(len(order), dtype=np.bool_))
         self.weights = _scaled_weights(task)
         self.targets, self.start = self._targets_and_start(task)
 

@@ -105,7 +105,7 @@ def _order_children(sapling: Sapling, search: Search, node: int, first_child: in
     """Set the missing rows apart, if there are any, and then the right ones."""
     span = span_of(sapling.spans, node)
     on_right, missing = 0, 0
-    for row in search.orders.lists[span.shelf, 0, span.start : span.stop]:
+    for row in search.orders.lists[span.shelf, search.columns[node], span.start : span.stop]:
         on_right += sapling.sides[row] == RIGHT
         missing += sapling.sides[row] == MISSING
     set_span(sapling.spans, first_child + MISSING, span.stop - missing, span.stop, 1 - span.shelf)
@@ -113,7 +113,7 @@ def _order_children(sapling: Sapling, search: Search, node: int, first_child: in
         for row in range(len(sapling.sides)):
             sapling.goes_right[row] = sapling.sides[row] == side
         middle = span.stop - (missing if side == MISSING else on_right)
-        hand_down(search.orders, span, middle, sapling.goes_right)
+        hand_down(search.orders, search.values, span, middle, sapling.goes_right)
         span = Span(span.start, middle, 1 - span.shelf)
     set_span(sapling.spans, first_child + LEFT, span.start, span.stop, span.shelf)
     set_span(sapling.spans, first_child + RIGHT, span.stop, span.stop + on_right, span.shelf)

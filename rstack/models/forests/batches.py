@@ -1,11 +1,12 @@
 """A batch of a random forest's trees, each bagged, grown and judged in R's order of draws.
 
-Where `shuffles` is None, numba leaves permutation importance out of the compiled code.
+Where `table` or `shuffles` is None, numba leaves factors or permutations out of the compiled code.
 """
 
 from rstack.core.arrays import Array
 from rstack.models.forests.draws import Bag, draw_bag
 from rstack.models.forests.gini import Classes, grow_classifier, weigh_bag
+from rstack.models.forests.gini_factors import LevelTable
 from rstack.models.forests.growth import Growth
 from rstack.models.forests.out_of_bag import Unseen, add_means, add_votes, rows_left_out
 from rstack.models.forests.permutation import Shuffles, add_importance
@@ -21,6 +22,7 @@ MOST_ATTEMPTS = 10_000
 def grow_classifiers(
     growth: Growth,
     classes: Classes,
+    table: LevelTable | None,
     bag: Bag,
     unseen: Unseen,
     shuffles: Shuffles | None,
@@ -38,7 +40,9 @@ def grow_classifiers(
             attempts += 1
             draw_bag(bag, state)
             if weigh_bag(classes, bag) or len(bag.sizes) > 1:
-                size, free_route = grow_classifier(growth, classes, bag, tree, grove.route_starts[t], state)
+                size, free_route = grow_classifier(
+                    growth, classes, table, bag, tree, grove.route_starts[t], state
+                )
         grove.roots[t + 1], grove.route_starts[t + 1] = grove.roots[t] + size, free_route
         add_votes(unseen, tree, rows_left_out(unseen, bag.counts), unseen.errors[first + t], state)
         if shuffles is not None:

@@ -13,12 +13,14 @@ from rstack.models.family import Model
 from rstack.models.forests.batches import grow_classifiers, grow_regressors
 from rstack.models.forests.draws import Bag
 from rstack.models.forests.gini import classes_of
+from rstack.models.forests.gini_factors import level_table
 from rstack.models.forests.growth import Growth, growth_of
 from rstack.models.forests.out_of_bag import Unseen, elect_rows, unseen_of
 from rstack.models.forests.permutation import Shuffles, shuffles_of
 from rstack.models.forests.variance_search import outcomes_of
 from rstack.models.trees.columns import unordered_level_counts
 from rstack.models.trees.grove import Grove, add_leaves, groves
+from rstack.models.trees.orders import orders_from
 from rstack.models.trees.quicksort import quick_order
 from rstack.models.trees.record import Trees
 from rstack.rbase.statistics import r_mean
@@ -138,8 +140,9 @@ class Nursery:
 
     def _accounts(self, mtry: int) -> tuple[Growth, Unseen, Shuffles | None]:
         plan, poll = self.plan, self.plan.poll
+        orders = orders_from(self.order, mtry, self.level_counts == 0)
         return (
-            growth_of(self.values, self.order, mtry, plan.nodesize, plan.most_nodes, len(plan.bag.drawn)),
+            growth_of(self.values, orders, mtry, plan.nodesize, plan.most_nodes, len(plan.bag.drawn)),
             unseen_of(self.x, self.y, poll.cutoff, poll.ntree),
             shuffles_of(plan.permutations, *self.x.shape, len(poll.present)) if plan.permutations else None,
         )
@@ -157,9 +160,12 @@ class Nursery:
                 grow_regressors(growth, outcomes, bag, unseen, shuffles, grove, first, stream.state)
                 yield self._in_own_units(grove)
             return
-        classes = classes_of(self.y, plan.class_weights, plan.most_nodes, most_levels)
+        classes = classes_of(self.y, plan.class_weights, plan.most_nodes)
+        table = level_table(most_levels, len(plan.class_weights)) if most_levels else None
         for first, grove in batches:
-            if not grow_classifiers(growth, classes, bag, unseen, shuffles, grove, first, stream.state):
+            if not grow_classifiers(
+                growth, classes, table, bag, unseen, shuffles, grove, first, stream.state
+            ):
                 raise FitError("No sample of the rows could be split by class. Raise sampsize or mtry.")
             yield self._in_own_units(grove)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Floats
 from rstack.models.forests.draws import Bag, elect, refill, take, wins
-from rstack.models.forests.gini_factors import LIGHTEST_SIDE, LevelTable, best_level_set, level_table
+from rstack.models.forests.gini_factors import LIGHTEST_SIDE, LevelTable, best_level_set
 from rstack.models.forests.gini_screen import Screen, might_gain, screen_of, set_screen
 from rstack.models.forests.growth import Growth, plant
 from rstack.models.trees.grove import set_split
@@ -30,11 +30,10 @@ class Classes(NamedTuple):
     """The weight of each class in each node."""
     left: Floats
     right: Floats
-    levels: LevelTable
     screen: Screen
 
 
-def classes_of(labels: Array, class_weights: Floats, most_nodes: int, most_levels: int) -> Classes:
+def classes_of(labels: Array, class_weights: Floats, most_nodes: int) -> Classes:
     count = len(class_weights)
     return Classes(
         labels.astype(np.uint32),
@@ -43,7 +42,6 @@ def classes_of(labels: Array, class_weights: Floats, most_nodes: int, most_level
         np.empty((most_nodes, count)),
         np.empty(count),
         np.empty(count),
-        level_table(most_levels, count),
         screen_of(len(labels), count),
     )
 
@@ -65,7 +63,13 @@ def weigh_bag(classes: Classes, bag: Bag) -> bool:
 
 @inner
 def grow_classifier(
-    growth: Growth, classes: Classes, bag: Bag, tree: Nodes, free_route: int, state: Array
+    growth: Growth,
+    classes: Classes,
+    table: LevelTable | None,
+    bag: Bag,
+    tree: Nodes,
+    free_route: int,
+    state: Array,
 ) -> tuple[int, int]:
     """Returns the number of nodes and the next free route."""
     plant(growth, bag.counts)
@@ -74,7 +78,7 @@ def grow_classifier(
         tree.column[node] = LEAF
         if size < growth.most_nodes and (node == 0 or _is_open(growth, classes, node)):
             routes = tree.routes[free_route:]
-            column, last_left = _best_split(growth, classes, node, tree.level_counts, routes, state)
+            column, last_left = _best_split(growth, classes, table, node, tree.level_counts, routes, state)
             if column != LEAF:
                 cut = _divide(growth, classes, node, size, column, last_left, routes)
                 free_route = set_split(tree, node, column, cut, size, free_route)
@@ -102,7 +106,13 @@ def _is_open(growth: Growth, classes: Classes, node: int) -> bool:
 
 @inner
 def _best_split(
-    growth: Growth, classes: Classes, node: int, level_counts: Array, routes: Array, state: Array
+    growth: Growth,
+    classes: Classes,
+    table: LevelTable | None,
+    node: int,
+    level_counts: Array,
+    routes: Array,
+    state: Array,
 ) -> tuple[int, int]:
     """The column, and the position in its order of the last row to go left (-1 for a factor)."""
     span, totals = span_of(growth.spans, node), classes.totals[node]
@@ -120,9 +130,9 @@ def _best_split(
     for tried in range(growth.mtry):
         column = take(growth.columns, len(growth.columns) - tried, state)
         values, levels = growth.values[column], level_counts[column]
-        if levels:
-            _tabulate(classes, rows, values, levels)
-            score = best_level_set(classes.levels, totals, weight, best, routes[:levels], state)
+        if table is not None and levels:
+            _tabulate(classes, rows, values, table.weights[:levels])
+            score = best_level_set(table, totals, weight, best, routes[:levels], state)
             if score > best:
                 best, best_column, last_left = score, column, -1
             continue
@@ -139,14 +149,13 @@ def _best_split(
 
 
 @inner
-def _tabulate(classes: Classes, rows: Array, codes: Floats, levels: int) -> None:
-    table = classes.levels.weights
-    for level in range(levels):
+def _tabulate(classes: Classes, rows: Array, codes: Floats, table: Floats) -> None:
+    for level in range(len(table)):
         for k in range(table.shape[1]):
             table[level, k] = 0.0
     for i in range(len(rows)):
         row = rows[i]
-        table[int(codes[row]), classes.labels[row]] += classes.weights[row]
+        table[np.uint64(int(codes[row])), classes.labels[row]] += classes.weights[row]
 
 
 @inner
@@ -207,7 +216,7 @@ def _divide(
     _make_child(growth, classes, child, Span(span.start, middle, 1 - span.shelf))
     _make_child(growth, classes, child + 1, Span(middle, span.stop, 1 - span.shelf))
     if _is_open(growth, classes, child) or _is_open(growth, classes, child + 1):
-        hand_down(growth.orders, span, middle, growth.goes_right)
+        hand_down(growth.orders, growth.values, span, middle, growth.goes_right)
     return cut
 
 

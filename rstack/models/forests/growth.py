@@ -6,7 +6,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.models.trees.inner import inner
-from rstack.models.trees.orders import Orders, order_root, orders_from, set_span
+from rstack.models.trees.orders import Orders, order_root, set_span
 from rstack.models.trees.quicksort import STACK
 
 
@@ -30,11 +30,13 @@ class Growth(NamedTuple):
     waiting: Ints
 
 
-def growth_of(values: Floats, order: Array, mtry: int, nodesize: int, most_nodes: int, drawn: int) -> Growth:
+def growth_of(
+    values: Floats, orders: Orders, mtry: int, nodesize: int, most_nodes: int, drawn: int
+) -> Growth:
     p, n = values.shape
     return Growth(
         values,
-        orders_from(order, mtry),
+        orders,
         mtry,
         nodesize,
         most_nodes,

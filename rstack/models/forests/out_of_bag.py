@@ -71,7 +71,7 @@ def rows_left_out(unseen: Unseen, counts: Array) -> Array:
 def walk(unseen: Unseen, tree: Nodes, rows: Array) -> None:
     for i in range(len(rows)):
         unseen.walking[i] = rows[i]
-    find_leaves(tree, np.int64(0), unseen.x, unseen.walking[: len(rows)], unseen.reached)
+    find_leaves(tree, 0, unseen.x, unseen.walking[: len(rows)], unseen.reached)
 
 
 @inner

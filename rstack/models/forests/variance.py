@@ -102,4 +102,4 @@ def _make_children(
     set_span(outcomes.draw_spans, child, first_draw, first_draw + on_left, 0)
     set_span(outcomes.draw_spans, child + 1, first_draw + on_left, first_draw + size, 0)
     if max(on_left, size - on_left) > growth.nodesize:
-        hand_down(growth.orders, span, middle, growth.goes_right)
+        hand_down(growth.orders, growth.values, span, middle, growth.goes_right)

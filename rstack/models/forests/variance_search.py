@@ -90,7 +90,7 @@ def best_split(
         if is_exact:
             gain, cut = _exact_pass(growth, outcomes, node, column, levels, cut, state)
             if not best_is_exact and abs(gain - best) <= margin:
-                best, _ = _exact_pass(growth, outcomes, node, best_column, np.int64(0), cut, state[:0])
+                best, _ = _exact_pass(growth, outcomes, node, best_column, 0, cut, state[:0])
                 best_is_exact = True
         if gain >= best:
             leads, tied = wins(gain, best, tied, state)

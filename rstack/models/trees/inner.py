@@ -1,12 +1,27 @@
 """Kernels for the work at a node, which is too short to pay for a call or for reference counts."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba.extending import register_jitable
+
 from rstack.core.jit import kernel_with
 
-inner = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""A step that is compiled into its caller. It cannot allocate, and Python must not call it."""
+F = TypeVar("F", bound=Callable[..., Any])
 
-outer = kernel_with(_nrt=False, no_cfunc_wrapper=True)
-"""A kernel that Python calls, and that works in arrays that Python allocated."""
+
+def inner(function: F) -> F:
+    """A step that is compiled into its caller, and cannot allocate.
+
+    Unlike a kernel, it is not compiled again for each constant that it is called with.
+    """
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(
+        function
+    )
+
 
 inner_view = kernel_with(inline="always")
 """An `inner` step that returns a view, which without reference counts must be pasted in before typing."""
+
+outer = kernel_with(_nrt=False, no_cfunc_wrapper=True)
+"""A kernel that Python calls, and that works in arrays that Python allocated."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from rstack.core.arrays import Array
+from rstack.core.arrays import Array, Bools, Floats
 from rstack.models.trees.inner import inner, inner_view
 
 HANDING_DOWN_PER_ORDERING = 7
@@ -23,6 +23,8 @@ class Orders(NamedTuple):
     """p × n: all the training rows, in each column's order."""
     places: Array
     """The inverse of `whole`; empty if orders are handed down."""
+    handed_down: Array
+    """The columns whose orders are."""
     lists: Array
     """2 × p × n. A node reads its span on one of the two shelves, and fills its children's on the other."""
     marks: Array
@@ -35,8 +37,8 @@ class Span(NamedTuple):
     shelf: int
 
 
-def orders_from(whole: Array, searched: int) -> Orders:
-    """Room to grow trees that search this many columns at each node."""
+def orders_from(whole: Array, searched: int, needed: Bools) -> Orders:
+    """Room to grow trees that search this many columns at each node, in order if they are `needed`."""
     p, n = whole.shape
     whole = np.ascontiguousarray(whole, dtype=np.uint32)
     on_demand = p > HANDING_DOWN_PER_ORDERING * searched
@@ -44,7 +46,9 @@ def orders_from(whole: Array, searched: int) -> Orders:
     if on_demand:
         np.put_along_axis(places, whole, np.arange(n), axis=1)
     lists = np.empty((2, p, n + 1), dtype=np.uint32)
-    return Orders(whole, places, lists, np.zeros(n // 64 + 1, dtype=np.uint64), np.empty(n, dtype=np.uint32))
+    handed_down = np.flatnonzero(needed & (not on_demand)).astype(np.uint32)
+    marks = np.zeros(n // 64 + 1, dtype=np.uint64)
+    return Orders(whole, places, handed_down, lists, marks, np.empty(n, dtype=np.uint32))
 
 
 @inner
@@ -60,9 +64,7 @@ def set_span(spans: Array, node: int, start: int, stop: int, shelf: int) -> None
 @inner
 def order_root(orders: Orders, in_bag: Array) -> None:
     """Put the rows in the bag on shelf 0."""
-    if len(orders.places):
-        return
-    for column in range(len(orders.whole)):
+    for column in orders.handed_down:
         source, target = orders.whole[column], orders.lists[0, column]
         kept = np.uint64(0)
         for i in range(len(source)):
@@ -72,13 +74,19 @@ def order_root(orders: Orders, in_bag: Array) -> None:
 
 
 @inner
-def hand_down(orders: Orders, span: Span, middle: int, goes_right: Array) -> None:
-    """Order the children of a node. The right one starts at `middle`."""
-    if len(orders.places):
-        return
-    for column in range(len(orders.whole)):
+def hand_down(orders: Orders, values: Floats, span: Span, middle: int, goes_right: Array) -> None:
+    """Order the children of a node. The right one starts at `middle`.
+
+    Of a column that is constant in the node only the ends are kept, which is enough to show that it is.
+    """
+    for column in orders.handed_down:
         source = orders.lists[span.shelf, column, span.start : span.stop]
         target = orders.lists[1 - span.shelf, column]
+        if values[column, source[0]] == values[column, source[-1]]:
+            target[span.start] = target[span.stop - 1] = source[0]
+            if span.start < middle < span.stop:
+                target[middle - 1] = target[middle] = source[0]
+            continue
         # A branch could not be predicted, so each row is written to both sides and one of them moves on.
         left, right, neighbour = target[span.start :], target[middle:], target[span.stop]
         on_right, first_right = np.uint64(0), np.uint64(0)

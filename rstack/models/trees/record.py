@@ -7,8 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import kernel_with
-from rstack.models.trees.inner import outer
+from rstack.models.trees.inner import inner
 from rstack.models.trees.splits import child_of
 
 LEAF = -1
@@ -42,18 +41,7 @@ def blank_nodes(nodes: int, routes: int, level_counts: Ints) -> Nodes:
     )
 
 
-@kernel_with(inline="always")
-def leaf_of(nodes: Nodes, root: int, x: Floats, row: int) -> int:
-    """The position in `nodes` of the leaf that a row of `x` reaches."""
-    node = root
-    while nodes.column[node] != LEAF:
-        column = nodes.column[node]
-        child = child_of(x[row, column], nodes.cut[node], nodes.level_counts[column] > 0, nodes.routes)
-        node = root + nodes.first_child[node] + child
-    return node
-
-
-@outer
+@inner
 def find_leaves(nodes: Nodes, root: int, x: Floats, walking: Array, reached: Array) -> None:
     """Set `reached[row]` to the leaf of each row in `walking`, which is used up. Both are uint32.
 
@@ -112,9 +100,3 @@ class Trees:
         by_level = (column != LEAF) & (level_counts[column] > 0)
         cut[by_level] += np.repeat(earlier_routes, [len(part.cut) for part in parts])[by_level]
         return cls(np.append(0, sizes.cumsum()), column, cut, first_child, value, routes, level_counts)
-
-    def leaves(self, x: Floats, tree: int = 0) -> Ints:
-        """The node that each row reaches in one tree."""
-        reached = np.empty(len(x), dtype=np.uint32)
-        find_leaves(self.nodes, self.roots[tree], x, np.arange(len(x), dtype=np.uint32), reached)
-        return reached.astype(np.int64)

@@ -10,15 +10,8 @@ LEFT, RIGHT, MISSING = 0, 1, 2
 
 
 @kernel
-def midpoint(low: float, high: float) -> float:
-    """A cut with `low <= cut < high`, even between neighbouring or huge numbers."""
-    cut = (low + high) / 2
-    return cut if low <= cut < high else low
-
-
-@kernel
 def strict_midpoint(low: float, high: float) -> float:
-    """The same for models that send a value equal to the midpoint to the right."""
+    """A cut with `low <= cut < high` that sends a value equal to the midpoint to the right."""
     cut = np.nextafter((low + high) / 2, -np.inf)
     return cut if low <= cut < high else low
 

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+from rstack.core.features import Features, Levels
+from rstack.core.task import Task
+from rstack.models.extra_trees import ExtraTrees
+from rstack.rbase.stream import Stream
+
+RANDOM = np.random.default_rng(1)
+X, NEW = (Features.numeric(RANDOM.normal(size=(n, 4)), list("abcd")) for n in (200, 50))
+SIGNAL = X.values[:, 0] + X.values[:, 1] ** 2 + RANDOM.normal(0, 0.5, 200)
+CLASSES = np.digitize(SIGNAL, [0, 1.5])
+STREAM = Stream.seeded(1)
+
+
+def fitted(task, mtry=2, **arguments):
+    return ExtraTrees(**arguments).fit(task, {"mtry": mtry}, Stream.seeded(1))
+
+
+def test_probabilities_agree_with_scikit_learn_within_sampling_noise():
+    ours = fitted(Task(X, CLASSES, ("a", "b", "c")), ntree=2000, nodesize=9).posterior(NEW, STREAM)
+    peer = ExtraTreesClassifier(600, max_features=2, min_samples_split=10, random_state=1)
+    assert np.abs(ours - peer.fit(X.values, CLASSES).predict_proba(NEW.values)).mean() < 0.012
+    assert np.allclose(ours.sum(axis=1), 1)
+
+
+def test_weighted_regression_agrees_with_scikit_learn_within_sampling_noise():
+    weights = 1.0 + 9 * (np.arange(200) % 2)
+    ours = fitted(Task(X, SIGNAL, weights=weights), ntree=2000).predict(NEW, STREAM)
+    peer = ExtraTreesRegressor(600, max_features=2, min_samples_split=6, random_state=1)
+    assert np.abs(ours - peer.fit(X.values, SIGNAL, weights).predict(NEW.values)).mean() < 0.04
+
+
+def test_a_root_that_is_not_split_gives_the_class_shares():
+    model = fitted(Task(X, CLASSES, ("a", "b", "c", "absent")), ntree=3, nodesize=200)
+    assert np.allclose(model.posterior(NEW, STREAM), np.bincount(CLASSES, minlength=4) / 200)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_units_do_not_matter(scale):
+    plain = fitted(Task(X, SIGNAL), ntree=20).predict(NEW, STREAM)
+    scaled = fitted(Task(X.with_values(X.values * scale), SIGNAL * scale), ntree=20)
+    assert np.allclose(scaled.predict(NEW.with_values(NEW.values * scale), STREAM) / scale, plain)
+
+
+def test_M3_levels_are_split_as_sets_and_constant_columns_are_passed_over():
+    codes = np.arange(60) % 12
+    x = Features(np.column_stack([codes, np.ones(60)]), ("g", "k"), (Levels(tuple("abcdefghijkl")), None))
+    task = Task(x, codes % 2, ("even", "odd"))
+    model = fitted(task, mtry=1, ntree=3)
+    assert (model.posterior(x, STREAM)[:, 1] == codes % 2).all()
+    assert np.allclose(ExtraTrees().importance(model, task).values[:, 0], [30, 0])
