@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar, get_args
 
 import numpy as np
 
+from rstack.core.interrupts import interruptible
 from rstack.core.notices import announce, gathering
 from rstack.errors import ArgumentError, InputError
 
@@ -29,7 +30,7 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     def door(*args: P.args, **kwargs: P.kwargs) -> T:
         if names is not None:
             check_names(kwargs, names, f"{function.__name__}()")
-        with gathering() as notices:
+        with interruptible(), gathering() as notices:
             result = function(*args, **kwargs)
         announce(notices)
         return result
