@@ -199,6 +199,7 @@ CASES = [
     importance("lm", "mixed_regression"),
     importance("lm", "numeric_regression", useModel=False),
     importance("rpart", "breast_cancer"),
+    importance("rf", "iris"),
     direct_importance(),
     compared("mixed3", ["lda", "knn", "rpart"], TEN_FOLDS),
     compared("iris", ["qda", "lda"], {"method": "repeatedcv", "number": 3, "repeats": 2}, named=False),

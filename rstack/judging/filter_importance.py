@@ -24,6 +24,13 @@ def filter_importance(task: Task, nonpara: bool) -> tuple[str, Importance]:
         )
     if not task.is_regression:
         return "ROC curve", Importance(task.x.names, task.classes, _class_separation(task))
+    if np.count_nonzero(task.x.level_counts) == 1 and any(
+        _fitted_as_classes(x, nonpara) for x in task.x.values.T
+    ):
+        warn_difference(
+            "varImp fits a line to a predictor with few values. When exactly one predictor is a factor, caret "
+            "reads them all as text and fits a mean for each value."
+        )
     scores = [_explained(x[~np.isnan(x)], task.y[~np.isnan(x)], nonpara) for x in task.x.values.T]
     measure = "loess r-squared" if nonpara else "Linear model"
     return measure, Importance(task.x.names, ("Overall",), np.array(scores)[:, None])
@@ -52,16 +59,24 @@ def _rank_area(scores: Floats, is_case: Bools) -> Floats:
     return ordered_pairs / (cases[:, -1] * controls[:, -1])
 
 
+def _wants_a_line(x: Floats) -> bool:
+    return 100 * len(np.unique(x)) / len(x) < FEWEST_PERCENT_UNIQUE_FOR_LOESS
+
+
+def _fitted_as_classes(x: Floats, nonpara: bool) -> bool:
+    """Whether it would matter if caret took the values for labels. With two, the fit is the same."""
+    return len(np.unique(x)) > 2 and (not nonpara or _wants_a_line(x))
+
+
 def _explained(x: Floats, y: Floats, nonpara: bool) -> float:
     """R-squared of a smooth or, with few distinct values, of a line. Without `nonpara`, the slope's |t|."""
-    distinct = len(np.unique(x))
-    if distinct < 2:
+    if not len(x) or x.min() == x.max():
         return np.nan
     linear = regression_scores(x[None], y)[0, 1]
     with np.errstate(divide="ignore", invalid="ignore"):
         if not nonpara:
             return np.sqrt((len(x) - 2) * linear / (1 - linear))
-        if 100 * distinct / len(x) < FEWEST_PERCENT_UNIQUE_FOR_LOESS:
+        if _wants_a_line(x):
             return linear
         smooth = 1 - np.sum((y - loess(x, y)) ** 2) / np.sum((y - y.mean()) ** 2)
     return linear if np.isnan(smooth) else max(smooth, 0.0)

@@ -8,12 +8,13 @@ import pandas as pd
 
 from rstack.core.arguments import check_flag, check_whole, public
 from rstack.core.arrays import Floats
-from rstack.core.features import Features
+from rstack.core.features import Features, Levels
 from rstack.core.notices import warn_difference
 from rstack.errors import InputError
 from rstack.judging.filter_importance import filter_importance
 from rstack.models.family import Importance
 from rstack.preprocess.columns import numbers_or_codes
+from rstack.rbase.factor import as_factor, is_factor
 from rstack.rbase.random import stream_for
 from rstack.rbase.tables import number_matrix
 from rstack.tuning.fitted import FittedModel
@@ -114,7 +115,9 @@ def _measure(fit: FittedModel, use_model: bool, nonpara: bool) -> tuple[str, Imp
     task = fit.data.task
     if not len(task):
         raise InputError("varImp needs the training rows. Train again without returnData=False.")
-    own = fit.family.importance(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
+    # A forest's argument `importance` takes the method's name.
+    measure = getattr(fit.family, "variable_importance", None) or fit.family.importance
+    own = measure(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
     if own is not None:
         return fit.family.name, own
     return filter_importance(task.with_x(_variables(fit.data)), nonpara)
@@ -126,7 +129,12 @@ def _variables(data: TrainingData) -> Features:
         return data.task.x
     columns = {str(label): column for label, column in data.frame.items()}
     names = data.blueprint.variables
-    return Features.numeric(np.array([numbers_or_codes(columns[name]) for name in names]).T, names)
+    levels = [
+        Levels(as_factor(columns[name], name).names) if is_factor(columns[name]) else None for name in names
+    ]
+    return Features(
+        np.column_stack([numbers_or_codes(columns[name]) for name in names]), names, tuple(levels)
+    )
 
 
 def _from_0_to_100(values: Floats) -> Floats:

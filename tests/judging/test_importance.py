@@ -24,6 +24,13 @@ def test_a_predictor_is_scored_on_the_rows_that_have_it():
         assert rs.varImp(fit, scale=False).importance.loc["x", "a"] == 1
 
 
+def test_a_single_factor_does_not_change_how_the_numbers_are_scored(iris):
+    fit = rs.train("Sepal.Length ~ Petal.Width + Species", iris, "knn", trControl=UNTUNED, seed=1)
+    with pytest.warns(RDifferenceWarning, match="as text"):
+        score = rs.varImp(fit, scale=False).importance.loc["Petal.Width", "Overall"]
+    assert score == pytest.approx(iris["Sepal.Length"].corr(iris["Petal.Width"]) ** 2)
+
+
 def test_a_lone_predictor_scales_to_100(iris):
     fit = rs.train("Sepal.Length ~ Petal.Width", iris, "lm", trControl=UNTUNED, seed=1)
     with pytest.warns(RDifferenceWarning, match="NaN"):
