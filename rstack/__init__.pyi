@@ -12,6 +12,7 @@ from .direct.svm import svm as svm
 from .direct.tree import rpart as rpart
 from .direct.tree import rpart_control as rpart_control
 from .errors import FormulaError as FormulaError
+from .errors import InputError as InputError
 from .errors import RDifferenceWarning as RDifferenceWarning
 from .errors import RStackError as RStackError
 from .errors import RStackWarning as RStackWarning

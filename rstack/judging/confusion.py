@@ -9,6 +9,7 @@ import pandas as pd
 
 from rstack.core.arguments import check_choice, check_number, listing, public
 from rstack.core.arrays import Floats
+from rstack.core.display import html_report
 from rstack.errors import InputError
 from rstack.judging.confusion_report import HIDDEN_BY_MODE, NORMS, resampled_report, statistics_report
 from rstack.judging.confusion_tables import given_table, resampled_tables, table_of_pairs, titled
@@ -34,6 +35,15 @@ class ConfusionMatrix:
         report = statistics_report(self.table, self.overall, self.byClass, self.positive, self.mode)
         return report.removesuffix("\n")
 
+    def _repr_html_(self) -> str:
+        overall = self.overall.rename_axis("Overall").to_frame("")
+        by_class = (
+            self.byClass.to_frame(f"positive: {self.positive}") if self.byClass.ndim == 1 else self.byClass.T
+        )
+        return html_report(
+            "Confusion Matrix and Statistics", self.table, overall, by_class.rename_axis("By class")
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class ResampledConfusionMatrix:
@@ -49,6 +59,9 @@ class ResampledConfusionMatrix:
         if self.norm == "none" and self.B == 1:
             return heading + repr(_with_statistics(self.table, None, None, "sens_spec"))
         return heading + resampled_report(self.table).removesuffix("\n")
+
+    def _repr_html_(self) -> str:
+        return html_report(self.text, f"Entries are {NORMS[self.norm]}.", self.table)
 
 
 @public

@@ -16,7 +16,6 @@ from rstack.errors import InputError
 from rstack.judging.differences import Differences
 from rstack.judging.inference import ADJUSTMENTS, t_tests
 from rstack.rbase.collation import sort_key
-from rstack.rbase.stream import Stream
 from rstack.rbase.summaries import SIX_NUMBERS, six_numbers
 from rstack.rbase.tables import number_matrix
 from rstack.tuning.result import TrainResult
@@ -144,7 +143,7 @@ def _final_fit_seconds(fit: TrainResult) -> float:
     if not len(fit.data.task):
         return np.nan
     started = time.perf_counter()
-    fit.fitted.learner.fit(fit.data.task, fit.fitted.candidate, Stream(fit.origin.state.copy()))
+    fit.fitted.learner.fit(fit.data.task, fit.fitted.candidate, fit.origin.stream())
     return time.perf_counter() - started
 
 

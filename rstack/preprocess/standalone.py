@@ -31,6 +31,11 @@ class PreProcess:
     names: tuple[str, ...]
     complete_rows: int
 
+    @classmethod
+    def of(cls, recipe: Recipe, preparation: Preparation, x: Features) -> "PreProcess":
+        complete = ~np.isnan(x.select(preparation.kept).values).any(axis=1)
+        return cls(recipe, preparation, x.names, int(complete.sum()))
+
     @public
     def predict(self, newdata: Any) -> pd.DataFrame:
         """The transformed table. Columns are matched by name; those that no step uses pass through."""
@@ -198,7 +203,7 @@ def preProcess(
         warn(
             f"The columns {listing(constant)} do not vary, and are not rescaled. The step 'zv' removes them."
         )
-    return PreProcess(recipe, preparation, features.names, int(np.sum(~np.isnan(kept.values).any(axis=1))))
+    return PreProcess.of(recipe, preparation, features)
 
 
 def _as_features(frame: pd.DataFrame) -> Features:

@@ -1,7 +1,7 @@
 """What R's printed summaries are made of: rounded numbers, p-values and six-number summaries."""
 
-import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -21,15 +21,14 @@ def six_numbers(values: Floats) -> Floats:
     return np.insert(r_quantile(known, np.linspace(0, 1, 5)), 3, r_mean(known))
 
 
-def r_round(value: float, digits: int) -> float:
-    """R's `round`. It finds a tie in floating point, and so in some places where Python's does not."""
-    scaled = abs(value) * 10**digits
-    if not scaled < 1e15:
-        return value
-    down, up = math.floor(scaled) / 10**digits, math.ceil(scaled) / 10**digits
-    under, over = abs(value) - down, up - abs(value)
-    goes_down = under < over or (under == over and math.floor(scaled) % 2 == 0)
-    return math.copysign(down if goes_down else up, value)
+def r_round(values: Any, digits: int) -> Any:
+    """R's `round` of a number or an array: the nearer candidate as a double, and the even one only in a tie."""
+    scale = 10.0**digits
+    with np.errstate(invalid="ignore", over="ignore"):
+        below = np.floor(values * scale)
+        down, up = below / scale, np.ceil(values * scale) / scale
+        take_up = (up - values < values - down) | ((up - values == values - down) & (below % 2 == 1))
+    return np.where(np.abs(below) < 1e15, np.where(take_up, up, down), values)[()]
 
 
 def format_p_values(p_values: Iterable[float], digits: int) -> list[str]:

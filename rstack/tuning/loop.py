@@ -11,6 +11,7 @@ from rstack.core.arrays import Floats, Ints
 from rstack.core.task import Split, Task
 from rstack.metrics.held_out import HeldOut
 from rstack.metrics.summary import Summary
+from rstack.metrics.tables import cross_tabulate
 from rstack.models.family import Grid, GridPredictions
 from rstack.resampling.schemes import Resamples
 from rstack.tuning.learner import Learner
@@ -31,7 +32,7 @@ class Round:
     predictions: GridPredictions | None
     metrics: tuple[str, ...] = ()
     scores: Floats | None = None
-    confusion: Ints | None = None
+    confusion: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +86,10 @@ class Run:
         scores[fitted] = values
         return tuple(metrics), scores
 
-    def _confusion(self, rows: Ints, found: GridPredictions) -> Ints | None:
-        k, count = len(self.labels), len(self.grid)
-        if not 0 < k <= _MOST_CLASSES_TABULATED:
+    def _confusion(self, rows: Ints, found: GridPredictions) -> Floats | None:
+        if not 0 < len(self.labels) <= _MOST_CLASSES_TABULATED:
             return None
-        cells = (found.predicted + k * np.arange(count)[:, None]) * k + self.task.y[rows]
-        return np.bincount(cells.ravel(), minlength=count * k * k).reshape(count, k, k)
+        return cross_tabulate(found.predicted, self.task.y[rows], len(self.labels))
 
 
 def resample(run: Run, n_jobs: int = 1) -> Iterator[Round]:

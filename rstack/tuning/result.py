@@ -10,6 +10,7 @@ import pandas as pd
 from rstack.core.arguments import public
 from rstack.core.display import html_report
 from rstack.errors import InputError
+from rstack.preprocess.standalone import PreProcess
 from rstack.rbase.format import format_number
 from rstack.rbase.tables import Printed
 from rstack.resampling.splitters import IndexSets
@@ -60,6 +61,16 @@ class TrainResult(FittedModel):
     @property
     def trainingData(self) -> pd.DataFrame | None:
         return self.data.frame.copy() if len(self.data.task) else None
+
+    @property
+    def preProcess(self) -> PreProcess | None:
+        """The steps as they were fitted on all the rows."""
+        recipe, preparation = self.fitted.learner.recipe, self.fitted.preparation
+        return (
+            None
+            if recipe is None or preparation is None
+            else PreProcess.of(recipe, preparation, self.data.task.x)
+        )
 
     @cached_property
     def fingerprint(self) -> str:

@@ -182,4 +182,4 @@ def _confusion(done: Sequence[Round], best: int) -> Ints | None:
     tables = [
         each.confusion[best] for each in done if each.confusion is not None and best not in each.failures
     ]
-    return np.array(tables) if tables else None
+    return np.array(tables, dtype=np.int64) if tables else None

@@ -13,6 +13,7 @@ from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.models.family import Ability, Grid
 from rstack.preprocess.recipe import Recipe
+from rstack.rbase.frames import has_column_names
 from rstack.rbase.random import LARGEST_INTEGER, stream_for
 from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
@@ -107,6 +108,8 @@ def train(
     grid = None if rows is None else given_grid(family, rows)
     inputs = call_inputs(x, y, form, data)
     by_formula = isinstance(inputs[0], str)
+    if recipe and (by_formula or not has_column_names(inputs[0])):
+        recipe.note_matrix_input()
     asked_na_action = na_action
     if na_action is None:
         na_action = "pass" if learner.takes_missing and not by_formula else "fail"

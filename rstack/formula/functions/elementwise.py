@@ -27,6 +27,7 @@ from rstack.formula.values import (
 )
 from rstack.rbase.collation import sort_key
 from rstack.rbase.factor import Factor, as_factor, level_name
+from rstack.rbase.summaries import r_round
 
 Function = Callable[..., Value]
 
@@ -159,16 +160,8 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 
 def _round(x: Value, digits: Value = (0,)) -> Value:
-    scale = 10.0 ** check_whole("digits", scalar(digits, "digits"), -300, 300)
-
-    def nearest(x: Floats) -> Floats:
-        """R takes the nearer of the two candidates as doubles, and the even one only if they tie."""
-        below = np.floor(x * scale)
-        down, up = below / scale, np.ceil(x * scale) / scale
-        take_up = (up - x < x - down) | ((up - x == x - down) & (below % 2 == 1))
-        return np.where(np.abs(below) < 1e15, np.where(take_up, up, down), x)
-
-    return rowwise(nearest, x)
+    places = check_whole("digits", scalar(digits, "digits"), -300, 300)
+    return rowwise(lambda values: r_round(values, places), x)
 
 
 def _extreme(strict: np.ufunc, lenient: np.ufunc) -> Function:
