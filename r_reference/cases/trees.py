@@ -4,6 +4,7 @@ import contextlib
 import io
 
 import numpy as np
+import pandas as pd
 
 import rstack as rs
 from r_reference.case import Case
@@ -57,7 +58,13 @@ def _direct(data, r_arguments="", *, formula="y ~ .", reports=False, columns=5, 
 
     written = "".join(f", {text}" for text in (weighted and "weights = w", r_arguments) if text)
     script = _DIRECT.format(formula=formula, arguments=written, columns=columns, reports=_REPORTS * reports)
-    return Case(f"rpart() on {data}{written}", data, script, python)
+    return Case(f"rpart() on {getattr(data, '__name__', data)}{written}", data, script, python)
+
+
+def chequered():
+    """No first split gains anything, so whether there is one is a matter of rounding."""
+    u, v = np.arange(189) % 3, np.arange(189) // 3 % 3
+    return pd.DataFrame({"u": u / 2, "v": v / 2, "y": pd.Categorical.from_codes((u + v) % 3, list("abc"))})
 
 
 def _importance(fit):
@@ -98,6 +105,7 @@ CASES = [
     _direct("mixed_holes3", "usesurrogate = 1, xval = 0", columns=3, usesurrogate=1, xval=0),
     _direct("mixed_holes3", "surrogatestyle = 1, maxsurrogate = 2", surrogatestyle=1, maxsurrogate=2),
     _direct("mixed3", "maxcompete = 1", reports=True, maxcompete=1),
+    _direct(chequered),
     _direct("holes2", "maxsurrogate = 0", maxsurrogate=0),
     train_case("rpart", "iris", control={"method": "boot"}, extra=_FINAL),
     train_case("rpart", "wine", seed=2, sample_kind="Rounding", tuneLength=8, control=_PROBABILITIES),

@@ -2,7 +2,7 @@
 
 from rstack.core.arrays import Array
 from rstack.models.cart.ordering import entries_of, is_constant
-from rstack.models.cart.proposals import keep_ranked, lacks_a_level
+from rstack.models.cart.proposals import keep_ranked
 from rstack.models.cart.surrogates import rank_surrogates
 from rstack.models.cart.tree import side_of
 from rstack.models.cart.workspace import CASE_MASK, SAMPLE_ORDER, Record, Sapling, Workspace, inlined, routine
@@ -17,7 +17,7 @@ def divide_members(work: Workspace, tree: Sapling, node: Record) -> None:
     for case in members:
         work.sides[case] = _side(work, tree, primary, case)
     has_missing = work.columns[primary.column].has_missing
-    if rules.maxsurrogate and (rules.detailed or has_missing or lacks_a_level(work, tree, primary)):
+    if rules.maxsurrogate and (rules.detailed or has_missing or _lacks_a_level(work, tree, primary)):
         keep_ranked(work, tree, rank_surrogates(work, node, primary.column))
     if has_missing and rules.usesurrogate:
         _send_the_missing(work, tree, node, members)
@@ -49,6 +49,24 @@ def divide_entries(work: Workspace, node: Record) -> None:
 def _side(work: Workspace, tree: Sapling, split: Record, case: int) -> int:
     value = work.values[split.column, work.cases[case].row]
     return side_of(value, split.cut, split.low_side, work.columns[split.column].levels > 0, tree.routes)
+
+
+@routine
+def _lacks_a_level(work: Workspace, tree: Sapling, split: Record) -> bool:
+    """Whether a new row could reach the node in hand with a level that its split has no side for."""
+    for level in range(work.columns[split.column].levels):
+        stranded, position = tree.routes[int(split.cut) + level] == MISSING, work.progress[0].node
+        while stranded and position:
+            parent = tree.nodes[position].parent
+            above, away = (
+                tree.splits[tree.nodes[parent].first_split],
+                RIGHT if position == parent + 1 else LEFT,
+            )
+            stranded = above.column != split.column or tree.routes[int(above.cut) + level] != away
+            position = parent
+        if stranded:
+            return True
+    return False
 
 
 @routine

@@ -62,6 +62,8 @@ class Grower:
         rules, progress = work.rules[0], work.progress[0]
         rules["cp"], rules["alpha"], rules["detailed"] = cp, alpha, detailed
         predicting = included is None
+        if predicting:
+            rules["largest_improvement"] = 0.0  # only the folds' trees inherit it
         included = np.ones(len(self.rows), dtype=np.bool_) if included is None else included
         outline = np.zeros(0, dtype=np.bool_) if outline is None else outline
         splits_per_node = int(1 + rules["maxcompete"] + rules["maxsurrogate"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Floats
 from rstack.models.cart.proposals import clear_levels, list_present_levels, propose_cut, propose_levels
-from rstack.models.cart.workspace import GINI, Record, Workspace, routine
+from rstack.models.cart.workspace import GINI, SAMPLE_ORDER, Record, Workspace, routine
 
 
 @routine
@@ -35,19 +35,25 @@ def _term(share: float, gini: bool) -> float:
 
 
 @routine
-def _start_on_the_right(work: Workspace, size: int) -> tuple[float, float]:
-    """Put the whole line on one side. Returns its mass and its impurity."""
+def _tally_line(work: Workspace, size: int) -> float:
+    """Put the whole line on the right. Returns its mass."""
     for tally in work.classes:
         tally.left = tally.right = 0.0
-    mass = impurity = 0.0
+    mass = 0.0
     for i in range(size):
         case = work.cases[work.line[i]]
         tally = work.classes[int(case.y)]
         mass += tally.altered_prior * case.weight
         tally.right += case.weight
-    for tally in work.classes:
-        impurity += mass * _term(tally.altered_prior * tally.right / mass, work.rules[0].criterion == GINI)
-    return mass, impurity
+    return mass
+
+
+@routine
+def _unsplit_impurity(classes: Array, mass: float, gini: bool) -> float:
+    impurity = 0.0
+    for tally in classes:
+        impurity += mass * _term(tally.altered_prior * tally.right / mass, gini)
+    return impurity
 
 
 @routine
@@ -81,7 +87,8 @@ def best_impurity_cut(work: Workspace, column: int, size: int, floor: float) -> 
     """Propose the cut of the line that lowers impurity most. Gains below `floor` may be passed over."""
     minbucket, gini, slack = work.rules[0].minbucket, work.rules[0].criterion == GINI, work.progress[0].slack
     classes, ranks, proposal = work.classes, work.line_ranks, work.columns[column]
-    right_mass, unsplit = _start_on_the_right(work, size)
+    right_mass = _tally_line(work, size)
+    unsplit = _unsplit_impurity(classes, right_mass, gini)
     best, runner_up, ceiling = unsplit, unsplit, unsplit - floor
     left_mass = best_rise = 0.0
     best_upper = 0
@@ -105,15 +112,27 @@ def best_impurity_cut(work: Workspace, column: int, size: int, floor: float) -> 
 
 
 @routine
-def _tally_levels(work: Workspace, column: int, size: int) -> None:
+def _tally_levels(work: Workspace, node: Record, column: int) -> tuple[int, float]:
+    """Put all the levels on the right, in one pass. Returns the count and the mass of their cases."""
+    codes, missing = work.ranks[column], work.columns[column].missing_rank
+    classes, levels, level_classes = work.classes, work.levels, work.level_classes
     clear_levels(work, column)
-    for i in range(size):
-        case, level = work.cases[work.line[i]], work.line_ranks[i]
-        work.levels[level].count += 1
-        work.levels[level].weight += work.classes[int(case.y)].altered_prior * case.weight
-        work.level_classes[level, int(case.y)] += case.weight
-    for level in range(work.columns[column].levels):
-        work.levels[level].key = work.level_classes[level, 0] / work.levels[level].weight
+    for tally in classes:
+        tally.left = tally.right = 0.0
+    size, mass = 0, 0.0
+    for member in work.members[SAMPLE_ORDER, node.start : node.start + node.size]:
+        case = work.cases[np.uint32(member)]
+        level, k, weight = np.uint32(codes[np.uint32(case.row)]), np.uint32(case.y), case.weight
+        if level != missing and weight > 0:
+            altered = classes[k].altered_prior * weight
+            size, mass = size + 1, mass + altered
+            classes[k].right += weight
+            levels[level].count += 1
+            levels[level].weight += altered
+            level_classes[level, k] += weight
+    for code in range(work.columns[column].levels):
+        levels[code].key = level_classes[code, 0] / levels[code].weight
+    return size, mass
 
 
 @routine
@@ -126,12 +145,12 @@ def _gray_move(step: int) -> tuple[int, int]:
 
 
 @routine
-def best_impurity_levels(work: Workspace, column: int, size: int, floor: float) -> None:
+def best_impurity_levels(work: Workspace, node: Record, column: int, floor: float) -> int:
     """Two classes need only the runs of levels in the order of their rates. More need every subset."""
     minbucket, gini, slack = work.rules[0].minbucket, work.rules[0].criterion == GINI, work.progress[0].slack
     classes, gray = work.classes, len(work.classes) > 2
-    right_mass, unsplit = _start_on_the_right(work, size)
-    _tally_levels(work, column, size)
+    size, right_mass = _tally_levels(work, node, column)
+    unsplit = _unsplit_impurity(classes, right_mass, gini)
     present = list_present_levels(work, column, not gray)
     # The factor's last level stays on the right, which spares the mirror image of each subset.
     steps = 1 << (present - (work.levels[work.columns[column].levels - 1].count > 0)) if gray else present
@@ -156,3 +175,4 @@ def best_impurity_levels(work: Workspace, column: int, size: int, floor: float) 
                 best, best_step, best_rise = impurity, step, rise
     work.columns[column].gain = unsplit - best
     propose_levels(work, column, present, best_step, gray, best_rise > 0)
+    return size

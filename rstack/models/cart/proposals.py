@@ -1,9 +1,7 @@
 """Each column's proposed split of the node in hand: writing it down, ranking it and keeping it."""
 
-import numpy as np
-
 from rstack.models.cart.ordering import insertion_sort
-from rstack.models.cart.workspace import Record, Sapling, Workspace, routine
+from rstack.models.cart.workspace import Sapling, Workspace, routine
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT, strict_midpoint
 
 
@@ -81,11 +79,3 @@ def keep_ranked(work: Workspace, tree: Sapling, listed: int) -> None:
             for level in range(proposal.levels):
                 tree.routes[progress.routes + level] = work.level_sides[proposal.first_level + level]
             progress.routes += proposal.levels
-
-
-@routine
-def lacks_a_level(work: Workspace, tree: Sapling, split: Record) -> bool:
-    for level in range(work.columns[split.column].levels):
-        if tree.routes[np.int64(split.cut) + level] == MISSING:
-            return True
-    return False

@@ -70,12 +70,11 @@ def _has_rival(work: Workspace, column: int, margin: float) -> bool:
 def _work_out(work: Workspace, node: Record, column: int, floor: float, as_in_r: bool) -> None:
     """Find the column's best split in rpart's arithmetic; with `as_in_r`, to the last bit."""
     proposal, regression = work.columns[column], work.rules[0].criterion == VARIANCE
-    if proposal.levels:
+    if proposal.levels and regression:
         size = line_up_factor(work, node, column)
-        if regression:
-            best_variance_levels(work, column, size)
-        else:
-            best_impurity_levels(work, column, size, floor)
+        best_variance_levels(work, column, size)
+    elif proposal.levels:
+        size = best_impurity_levels(work, node, column, floor)
     else:
         size = line_up_numeric(work, node, column, as_in_r, False)
         if regression:
