@@ -223,12 +223,14 @@ class GlmFit(LinearFit):
         link = getattr(families.links, _STATSMODELS_LINKS[self.model.link])()
         family = getattr(families, _STATSMODELS_FAMILIES[name.removeprefix("quasi")])(link, check_link=False)
         start = self._vector(self.model.iterate.previous)
-        return GLM(outcome, design, family, var_weights=weights).fit(
+        result = GLM(outcome, design, family, var_weights=weights).fit(
             start[~np.isnan(start)],
             maxiter=1,
             scale=float(self.model.dispersion(self.task)),
             use_t=not DISTRIBUTIONS[name].unit_dispersion,
         )
+        result.fit_history["iteration"] = self.iter
+        return result
 
     def __str__(self) -> str:
         null, residual, aic = (

@@ -7,7 +7,7 @@ import numpy as np
 from rstack.core.arguments import check_number, check_whole, listing
 from rstack.core.arrays import Array, Floats
 from rstack.core.features import Features
-from rstack.core.notices import warn
+from rstack.core.notices import warn, warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import InputError
 from rstack.models.family import (
@@ -41,8 +41,9 @@ class GlmModel(Model):
     @np.errstate(all="ignore")
     def mean(self, x: Features) -> Floats:
         mean = LINKS[self.link].mean(self.iterate.solution(x.values))
-        if self.classifies:
-            return np.minimum(mean, 1.0)  # only a log link can pass 1
+        if self.classifies and (mean > 1).any():
+            warn_difference("With a log link R predicts some probabilities above 1. rstack stops them at 1.")
+            return np.minimum(mean, 1.0)
         if not np.isfinite(mean).all():
             warn(f"The link {self.link!r} gives some rows no finite mean. Their predictions are missing.")
             mean[~np.isfinite(mean)] = np.nan

@@ -127,6 +127,11 @@ class Glmnet(Family):
             raise InputError(f"The outcome has {len(task.classes)} classes. Use family='multinomial'.")
         if self.family == "poisson" and task.y.min() < 0:
             raise InputError("family='poisson' needs an outcome with no negative values.")
+        if self.family == "poisson" and len(set(self.fit_numbers(grid))) < len(grid):
+            warn_difference(
+                "With family='poisson', caret scores all but the largest lambda of each alpha on the log "
+                "scale. rstack scores the predicted counts."
+            )
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> GlmnetModel:
         path = trace(*self._prepare(Sample.of(task)), candidate["alpha"])

@@ -76,5 +76,5 @@ def pair_panels(names: Sequence[str], ax: "Axes | None") -> tuple["Figure", dict
             panel.set_xlabel(wrapped(names[column], 22))
         if column == 0:
             panel.set_ylabel(wrapped(names[row + 1], 22))
-        panel.locator_params(nbins=4)
+        panel.locator_params(nbins=4 if side > 1 else 8)
     return figure, kept

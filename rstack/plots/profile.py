@@ -43,7 +43,8 @@ def plot_profile(fit: Any, metric: str | None = None, ax: "Axes | None" = None) 
 
     Candidates that form no grid, as in a random search, get a panel of points for each parameter.
     """
-    labels = {parameter.name: parameter.label for parameter in fit.family.parameters}
+    # True and False say nothing without the name of the switch.
+    labels = {each.name: each.name if each.kind is bool else each.label for each in fit.family.parameters}
     results = fit.results.reset_index(drop=True)
     table = pd.DataFrame({name: _plottable(results[name]) for name in labels if name in results})
     counts = {name: count for name in table if (count := table[name].nunique()) > 1}

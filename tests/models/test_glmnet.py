@@ -97,3 +97,13 @@ def test_a_class_of_one_row_is_fitted():
     with pytest.warns(rs.RDifferenceWarning, match="class of one row"):
         fit = fitted("Species ~ .", rs.data("iris").head(101))
     np.testing.assert_allclose(fit.predict(type="prob").sum(axis=1), 1)
+
+
+def test_every_poisson_candidate_is_scored_on_counts():
+    x, signal = sample()
+    y = np.random.default_rng(1).poisson(np.exp(2 + 0.3 * signal))
+    arguments = {"family": "poisson", "trControl": rs.trainControl("cv", 3), "seed": 1}
+    with pytest.warns(rs.RDifferenceWarning, match="log scale"):
+        both = rs.train(x, y, "glmnet", tuneGrid={"alpha": [1], "lambda": [0.1, 1]}, **arguments)
+    alone = rs.train(x, y, "glmnet", tuneGrid={"alpha": [1], "lambda": [0.1]}, **arguments)
+    assert both.results.RMSE[0] == pytest.approx(alone.results.RMSE[0])

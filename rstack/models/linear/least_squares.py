@@ -75,6 +75,19 @@ def from_moments(moments: Moments, candidates: Bools, intercept: bool, tolerance
 
 
 def from_rows(table: Table, weights: Floats, intercept: bool, tolerance: float) -> Solution:
+    """By QR. Columns after those that already fit every row are aliased, and need not be looked at."""
+    width, rows = len(table.values) - 2, len(weights)
+    if width > rows:
+        leading = Table(table.values[[*range(rows), -2, -1]], table.origin[[*range(rows), -1]])
+        found = _by_reflections(leading, weights, intercept, tolerance)
+        if found.estimated.sum() + intercept == rows:
+            slopes, estimated = np.zeros(width), np.zeros(width, dtype=bool)
+            slopes[:rows], estimated[:rows] = found.slopes, found.estimated
+            return Solution(found.intercept, slopes, estimated, found.variances)
+    return _by_reflections(table, weights, intercept, tolerance)
+
+
+def _by_reflections(table: Table, weights: Floats, intercept: bool, tolerance: float) -> Solution:
     width = len(table.values) - 2
     upper = _triangle(table.values, weights)
     upper[0, 1:] += upper[0, 0] * table.origin
