@@ -148,7 +148,8 @@ class MultinomFit(_NetworkFit):
         return MultinomSummary(self._echo(), self.coef(), errors, self.deviance, self.AIC, flat)
 
     def __str__(self) -> str:
-        return _multinom_report(self._echo(), _printed(self.coef()), self.deviance, self.AIC)
+        aic = self.AIC if len(self.task) else np.nan
+        return _multinom_report(self._echo(), _printed(self.coef()), self.deviance, aic)
 
     @property
     def _has_intercept(self) -> bool:

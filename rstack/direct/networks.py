@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from rstack.core.arguments import public
-from rstack.direct.model import Inputs, fit_direct, fit_read, read_direct
+from rstack.direct.model import Inputs, direct_function, fit_direct, fit_read, read_direct
 from rstack.direct.network_fits import MultinomFit, NnetFit
 from rstack.errors import InputError
 from rstack.models.multinom import Multinom
 from rstack.models.nnet import Nnet
 
 
-@public
+@direct_function
 def multinom(
     x: Any = None,
     y: Any = None,
@@ -54,7 +53,7 @@ def multinom(
     return fit_read(MultinomFit, family, {"decay": decay}, data, inputs.get("seed"))
 
 
-@public
+@direct_function
 def nnet(
     x: Any = None,
     y: Any = None,

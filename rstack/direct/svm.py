@@ -11,7 +11,7 @@ import pandas as pd
 from rstack.core.arguments import check_choice, public
 from rstack.core.arrays import Floats, Ints
 from rstack.direct import svm_reports
-from rstack.direct.model import DirectModel, Inputs, fit_read, read_direct
+from rstack.direct.model import DirectModel, Inputs, direct_function, fit_read, read_direct
 from rstack.errors import InputError
 from rstack.formula.layout import Layout
 from rstack.models.svm.e1071 import Svm, SvmLinear2
@@ -119,7 +119,7 @@ class SvmFit(DirectModel):
         return ["/".join(pair if self._sign > 0 else pair[::-1]) for pair in combinations(classes, 2)]
 
 
-@public
+@direct_function
 def svm(
     x: Any = None,
     y: Any = None,

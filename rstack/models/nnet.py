@@ -46,8 +46,8 @@ class Nnet(NetworkFamily):
             check_flag(name, getattr(self, name))
         check_number("rang", self.rang, 0)
         if self.Wts is not None:
-            weights = tuple(check_number("Each of Wts", weight) for weight in np.ravel(self.Wts))
-            object.__setattr__(self, "Wts", weights)
+            given = np.asarray(self.Wts, dtype=object).flat
+            object.__setattr__(self, "Wts", tuple(check_number("Each of Wts", weight) for weight in given))
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         return crossed({"size": range(1, 2 * length, 2), "decay": default_decays(length)})

@@ -57,10 +57,22 @@ def test_M10_four_classes_are_coupled_as_published():
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("rows", [101, 102])
+@pytest.mark.filterwarnings("ignore:kernlab fails")
 def test_a_class_of_one_or_two_rows_gets_probabilities(iris, method, rows):
     posterior = fitted_once(iris[:rows], method, classProbs=True).predict(iris, type="prob")
     np.testing.assert_allclose(posterior.sum(axis=1), 1)
     assert (posterior[:50].idxmax(axis=1) == "setosa").all()
+
+
+def test_a_class_of_one_row_is_a_difference_from_kernlab(iris):
+    with pytest.warns(rs.RDifferenceWarning, match="one row"):
+        fitted_once(iris[:101], "svmRadial", classProbs=True)
+
+
+@pytest.mark.parametrize("arguments", [{"prob_model": True}, {"class_weights": "inverse"}])
+def test_a_regression_refuses_what_needs_classes(iris, arguments):
+    with pytest.raises(InputError, match="need classes"):
+        rs.train("Sepal.Length ~ .", iris, method="svmLinear", **arguments)
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e-3, 1e200])

@@ -78,7 +78,9 @@ class Sample(NamedTuple):
 def blocked(values: Floats) -> Floats:
     """Even blocks that are small enough to stay in the processor's cache."""
     blocks = max(-(-len(values) // _BLOCK_ROWS), 1)
-    return striped(np.require(values, np.float64, "CW"), padded(max(-(-len(values) // blocks), 1), STRIPE))
+    return striped(
+        np.require(values, np.float64, ["C", "W"]), padded(max(-(-len(values) // blocks), 1), STRIPE)
+    )
 
 
 def net_on(inputs: Floats, architecture: Architecture, weights: Floats) -> Net:

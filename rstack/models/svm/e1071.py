@@ -71,8 +71,6 @@ class SvmLinear2(SupportVectorFamily):
         if self.type not in (None, TYPES[task.is_regression]):
             remedy = "numeric: use factor(y)" if task.is_regression else "a factor: give it as numbers"
             raise InputError(f"type is {self.type!r}, but the outcome is {remedy}.")
-        if self.probability and task.is_regression:
-            raise InputError("probability=True needs classes, but the outcome is numeric. Use factor(y).")
 
     def for_run(self, *, probabilities: bool, final: bool) -> Self:
         return replace(self, probability=probabilities) if self.probability is None else self

@@ -74,8 +74,11 @@ class SupportVectorFamily(Family):
         raise NotImplementedError
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
-        if self.class_weights is not None and task.is_regression:
-            raise InputError("class_weights needs classes, but the outcome is numeric. Use factor(y).")
+        if task.is_regression and (self.class_weights is not None or self.settings.probabilities):
+            raise InputError(
+                "An SVM's class weights and probabilities need classes, but the outcome is numeric. "
+                "Leave them out, or use factor(y)."
+            )
         if isinstance(self.class_weights, Mapping) and (
             unknown := [name for name in self.class_weights if name not in task.classes]
         ):
@@ -183,7 +186,8 @@ class SupportVectorFamily(Family):
 
 def checked_scale(name: str, value: Any) -> bool | tuple[bool, ...]:
     """One flag for all the columns, or one for each."""
-    return tuple(check_flag(name, flag) for flag in value) if np.ndim(value) else check_flag(name, value)
+    flags = np.asarray(value, dtype=object)
+    return tuple(check_flag(name, flag) for flag in flags) if flags.ndim else check_flag(name, value)
 
 
 def random_costs(length: int, stream: Stream) -> list[float]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rstack.core.arguments import check_flag, check_number
 from rstack.core.arrays import Floats, Ints
+from rstack.core.notices import warn_difference
 from rstack.core.task import Task
 from rstack.errors import FitError
 from rstack.models.family import Candidate, Grid, Parameter, crossed, paired
@@ -58,10 +59,13 @@ class Ksvm(SupportVectorFamily):
 
     def draw_folds(self, problem: Problem, stream: Stream) -> Folds:
         """Each class is shuffled, and the rows are dealt round."""
-        first = int(np.count_nonzero(problem.targets < 0))
-        shuffled = np.concatenate(
-            [stream.permutation(first), first + stream.permutation(len(problem.rows) - first)]
-        )
+        second, first = np.bincount(problem.targets < 0).tolist()
+        if min(first, second) == 1:
+            warn_difference(
+                "kernlab fails to fit an SVM's probabilities when a class has one row. rstack lets the "
+                "fold without that row answer with the other class."
+            )
+        shuffled = np.concatenate([stream.permutation(first), first + stream.permutation(second)])
         return [shuffled[fold::_FOLDS] for fold in range(_FOLDS)]
 
 
