@@ -35,7 +35,7 @@ notebooks: $(DEVELOP)
 record: $(DEVELOP)
 	$(RUN) -m r_reference.record $(ARGS)
 
-bench: $(DEVELOP)
+bench: $(DEVELOP) .renv-stack/built
 	$(RUN) -m benchmarks.run $(ARGS)
 
 package: $(DEVELOP)
@@ -53,6 +53,11 @@ package: $(DEVELOP)
 .renv/built: r_reference/environment.yml
 	rm -rf .renv
 	$(CONDA) env create --yes --quiet -p "$(R_PREFIX)" -f $<
+	touch $@
+
+.renv-stack/built: r_reference/environment-extra.yml
+	rm -rf .renv-stack
+	$(CONDA) env create --yes --quiet -p "$(CURDIR)/.renv-stack" -f $<
 	touch $@
 
 .renv/developing: .renv/built pyproject.toml

@@ -64,8 +64,7 @@ _LOOSE = (
     "stops its solver loosely, at a point that depends on rounding; differences up to about 1% are expected."
 )
 _KNOWN = {
-    **dict.fromkeys(("svmRadial", "svmLinear", "svmPoly"), f"kernlab {_LOOSE}"),
-    "glmnet": f"glmnet {_LOOSE}",
+    "glmnet": "glmnet stops its solver loosely, at a point that can depend on rounding.",
     "nnet": "nnet magnifies the last bit of exp(), so R itself differs between platforms.",
 }
 

@@ -34,6 +34,7 @@ PACKAGES = {
     "randomForest": "randomForest",
 }
 _FORMULA_ONLY = ("rpart", "multinom", "nnet")
+_ONLY_HERE = {"multiclass": "ovo", "distance": "euclidean", "variance_floor": 0}
 _LISTS = ("control", "parms")
 _QUIET: dict[str, dict[str, Any]] = {
     "nnet": {"trace": False, "MaxNWts": 10**6},
@@ -65,7 +66,9 @@ def script_of(fit: TrainResult | DirectModel) -> Script:
     origin = origin_of(fit)
     classes = _class_names(fit)
     arguments = {name: _argument(name, value, fit, classes) for name, value in origin.arguments.items()}
-    arguments = {name: value for name, value in arguments.items() if name not in ACCEPTED_AND_UNUSED}
+    arguments = {
+        name: value for name, value in arguments.items() if name not in (*ACCEPTED_AND_UNUSED, *_ONLY_HERE)
+    }
     if isinstance(fit, TrainResult):
         recipe = fit.fitted.learner.recipe
         leading = {"method": fit.method} | ({"preProcess": recipe.methods} if recipe else {})
@@ -88,8 +91,11 @@ def origin_of(fit: Any) -> Origin:
         raise InputError(
             "This model is a part of another fit, and has no call of its own. Use the whole fit."
         )
-    if fit.family.name not in METHODS or fit.family.name == "extraTrees":
+    if isinstance(fit, TrainResult) and (fit.method not in METHODS or fit.method == "extraTrees"):
         raise InputError(f"R has no counterpart of the method {fit.family.name}. Choose one of caret's.")
+    for name, as_in_r in _ONLY_HERE.items():
+        if fit.origin.arguments.get(name, as_in_r) != as_in_r:
+            raise InputError(f"R has no counterpart of {name}={fit.origin.arguments[name]!r}. Leave it out.")
     return fit.origin
 
 

@@ -42,13 +42,13 @@ class FittedModel:
             Columns are matched by name. A row that lacks a needed value gets a missing prediction.
         type : {"raw", "prob"}
             Classes or values in a Series, or a column of probabilities for each class. R's other
-            spellings, "class" and "response", mean "raw".
+            spellings, "class" and "response", mean "raw", and "probs" means "prob".
         na_action : {"pass"}, optional
             Rows are never dropped, so R's `na.pass` is the only behaviour.
         seed : int, optional
             Break ties from a private stream, not the global one.
         """
-        check_choice("type", type, ("raw", "prob", "class", "response"))
+        type = "prob" if type == "probs" else check_choice("type", type, ("raw", "prob", "class", "response"))
         check_choice("na_action", na_action, (None, "pass", "na.pass", "na_pass"))
         x, index = self.rows_of(newdata)
         stream, regression = stream_for(seed), self.data.task.is_regression
