@@ -90,6 +90,12 @@ class SvmFit(DirectModel):
         decisions = spread(self._sign * self.model.decide(seen), rows, len(x), np.nan)
         return pd.DataFrame(decisions, index, self._decision_names())
 
+    def plot(self, ax: Any = None) -> Any:
+        """The rows in two dimensions, with the support vectors outlined. Returns the figure."""
+        from rstack.plots.support import plot_support_vectors
+
+        return plot_support_vectors(self, ax)
+
     def summary(self) -> Printed:
         """The report, with the support vectors of each class."""
         if self.task.is_regression or self._family.as_kernlab:

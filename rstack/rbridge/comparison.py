@@ -60,9 +60,6 @@ list(
     list(folds = unname(fit$control$index), results = fit$results, best = fit$bestTune)
 )"""
 
-_LOOSE = (
-    "stops its solver loosely, at a point that depends on rounding; differences up to about 1% are expected."
-)
 _KNOWN = {
     "glmnet": "glmnet stops its solver loosely, at a point that can depend on rounding.",
     "nnet": "nnet magnifies the last bit of exp(), so R itself differs between platforms.",

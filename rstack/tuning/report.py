@@ -63,8 +63,10 @@ def _dimensions(fit: FittedModel) -> str:
     task, blueprint = fit.data.task, fit.data.blueprint
     if not len(task):
         return ""
-    predictors = len({*fit.data.frame.columns, *blueprint.removed}) - (blueprint.formula is not None)
-    counts = [len(task), predictors, len(task.classes)]
+    # caret counts the table that it was handed: omitted rows, removed columns and, beside x, the weights.
+    others = -1 if blueprint.formula is not None else task.weights is not None
+    predictors = len({*fit.data.frame.columns, *blueprint.removed}) + others
+    counts = [fit.data.rows_given or len(task), predictors, len(task.classes)]
     rows, columns, classes = format_column(map(float, counts))
     plural = "s" if sort_key(columns) > sort_key("1") else ""  # caret compares the padded text
     text = f"{rows} samples\n{columns} predictor{plural}\n"

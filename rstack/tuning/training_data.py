@@ -32,6 +32,8 @@ class TrainingData:
     labels: tuple[Any, ...]
     ordered: bool
     outcome_name: str | None
+    rows_given: int | None = None
+    """The length of a formula's data, before `subset` and `na_action`."""
 
     @classmethod
     def of(cls, found: ModelData, as_classes: bool, weights: Floats | None = None) -> "TrainingData":
@@ -105,8 +107,10 @@ def read_training_data(
 ) -> TrainingData:
     """`inputs` are as `call_inputs` gives them without a subset."""
     first, second = inputs
-    if isinstance(weights, str) and isinstance(first, str):
-        weights, second = _weight_column(as_frame(second, "data"), weights)
+    if isinstance(first, str):
+        second = as_frame(second, "data")
+        if isinstance(weights, str):
+            weights, second = _weight_column(second, weights)
     if weights is not None:
         weights = _checked_weights(learner.family, weights, len(second))
         weights = weights if subset is None else _subset(pd.Series(weights), subset).to_numpy()
@@ -116,7 +120,8 @@ def read_training_data(
     if not learner.takes_missing:
         _refuse_missing(learner.family, found)
     as_classes = as_classes or _is_classification(learner.family, found)
-    return TrainingData.of(found, as_classes, None if weights is None else weights[found.rows])
+    data = TrainingData.of(found, as_classes, None if weights is None else weights[found.rows])
+    return replace(data, rows_given=len(second)) if isinstance(first, str) else data
 
 
 def _weight_column(data: pd.DataFrame, name: str) -> tuple[pd.Series, pd.DataFrame]:
