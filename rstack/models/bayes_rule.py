@@ -23,6 +23,7 @@ LOG_IMPRECISE = -726.0
 """Below this, `exp` keeps fewer than eight digits."""
 LOG_LARGEST = 709.78
 """Above this, `exp` overflows."""
+LOG_TWO_PI = float(np.log(2 * np.pi))
 
 
 def plain_prior(prior: Any) -> Prior:
@@ -73,9 +74,13 @@ def prior_of(given: Floats | None, present: Ints, counts: Ints) -> Floats:
     return given[present] / given[present].sum()
 
 
+@kernel
 def log_of(prior: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(prior)
+    """Compiled, so that a prior of 0 raises no warning."""
+    logs = np.empty(len(prior))
+    for group in range(len(prior)):
+        logs[group] = np.log(prior[group])
+    return logs
 
 
 def normalised(scores: Floats) -> Floats:
@@ -170,4 +175,4 @@ class QuadraticRule(BayesRule):
 
 def normal_scores(distances: Floats, log_determinants: Floats, prior: Floats, columns: int) -> Floats:
     """The log of prior times normal density, from n × K squared Mahalanobis distances."""
-    return log_of(prior) - 0.5 * (log_determinants + columns * np.log(2 * np.pi)) - 0.5 * distances
+    return log_of(prior) - 0.5 * (distances + (log_determinants + columns * LOG_TWO_PI))

@@ -52,7 +52,7 @@ class ClassMoments:
 
     def scatter(self, group: int) -> Floats:
         residuals = self.residuals_of(group)
-        return residuals.T @ residuals
+        return residuals.T.dot(residuals)
 
 
 def flagged(task: Task, columns: Bools) -> str:

@@ -7,10 +7,11 @@ import numpy as np
 
 from rstack.core.arguments import check_choice, check_number
 from rstack.core.arrays import Floats
+from rstack.core.jit import kernel
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import BayesRule, Prior, given_prior, log_of, plain_prior, prior_of, record
+from rstack.models.bayes_rule import BayesRule, Prior, given_prior, plain_prior, prior_of, record
 from rstack.models.class_moments import ClassMoments, flagged, inverse_root
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
 from rstack.rbase.stream import Stream
@@ -36,12 +37,10 @@ class LdaModel(BayesRule):
     sphering: Floats
 
     def scores(self, values: Floats) -> Floats:
-        return (values - self.centre) @ self.scaling
+        return (values - self.centre).dot(self.scaling)
 
     def log_scores(self, values: Floats) -> Floats:
-        centroids = self.scores(self.means)
-        offsets = log_of(self.prior) - 0.5 * (centroids * centroids).sum(axis=1)
-        return self.scores(values) @ centroids.T + offsets
+        return _log_scores(self.scores(values), self.scores(self.means), self.prior)
 
 
 @dataclass(frozen=True)
@@ -84,15 +83,17 @@ class Lda(Family):
         prior = prior_of(given, moments.present, moments.counts)
         within_df, between_df = (rows - groups, groups - 1) if self.method == "moment" else (rows, groups)
 
-        factors = 1 / (self._spread(moments, rows) * within_df**0.5)
-        sphering = sphere(moments, factors, max(self.tol, 1e-12)) * (factors * within_df**0.5)[:, None]
-        centre = prior @ means
-        between = np.sqrt(prior * (rows / between_df))[:, None] * (means - centre) @ sphering
-        _, singular, directions = np.linalg.svd(between, full_matrices=False)
-        rank = min(np.count_nonzero(singular > self.tol * singular[:1]), groups - 1)
+        factors = 1 / self._spread(moments, rows)
+        sphering = sphere(moments, factors / within_df**0.5, max(self.tol, 1e-12)) * factors[:, None]
+        centre, offsets = _weighted_offsets(means, prior, rows / between_df)
+        _, singular, directions = np.linalg.svd(offsets.dot(sphering), full_matrices=False)
+        values = singular.tolist()
+        rank = sum(value > self.tol * values[0] for value in values[: groups - 1])
         if rank == 0:
-            raise FitError("lda finds the same mean in every class. Add a predictor that tells them apart.")
-        scaling = sphering @ directions[:rank].T
+            raise FitError(
+                "lda finds no difference between the class means. Add a predictor, or check prior."
+            )
+        scaling = sphering.dot(directions[:rank].T)
         return LdaModel(
             len(classes), moments.present, prior, means, centre, scaling, singular[:rank], sphering
         )
@@ -112,6 +113,31 @@ class Lda(Family):
                 "stops; rstack's result does not depend on units."
             )
         return spread
+
+
+@kernel
+def _weighted_offsets(means: Floats, prior: Floats, scale: float) -> tuple[Floats, Floats]:
+    """The centre under the prior, and the rows whose cross products are the between-class covariance."""
+    centre, offsets = np.zeros(means.shape[1]), np.empty(means.shape)
+    for j in range(len(centre)):
+        for group in range(len(means)):
+            centre[j] += prior[group] * means[group, j]
+        for group in range(len(means)):
+            offsets[group, j] = np.sqrt(scale * prior[group]) * (means[group, j] - centre[j])
+    return centre, offsets
+
+
+@kernel
+def _log_scores(points: Floats, centroids: Floats, prior: Floats) -> Floats:
+    scores = np.empty((len(points), len(prior)))
+    for group in range(len(prior)):
+        log_prior = np.log(prior[group])
+        for row in range(len(points)):
+            total = log_prior
+            for j in range(points.shape[1]):
+                total += centroids[group, j] * (points[row, j] - 0.5 * centroids[group, j])
+            scores[row, group] = total
+    return scores
 
 
 def _sphere_rows_in_order(moments: ClassMoments, factors: Floats, tol: float) -> Floats:
@@ -138,7 +164,7 @@ def _sphere_cross_products(moments: ClassMoments, factors: Floats, tol: float) -
         scaled = residuals * factors
         products = scaled @ scaled.T
     else:
-        products = residuals.T @ residuals * factors * factors[:, None]
+        products = residuals.T.dot(residuals) * factors * factors[:, None]
         sphering, _, inflation = inverse_root(products)
         if inflation * max(TRUSTED_EIGENVALUE, 2 * tol**2) < 1:
             return sphering

@@ -72,7 +72,7 @@ class Qda(Family):
 
 def _check_classes(moments: ClassMoments) -> None:
     columns = moments.means.shape[1]
-    for group, rows in enumerate(np.diff(moments.bounds).tolist()):
+    for group, rows in enumerate((moments.bounds[1:] - moments.bounds[:-1]).tolist()):
         if rows <= columns:
             raise FitError(
                 f"qda needs {columns + 1} rows in each class for {columns} predictors, but class "

@@ -116,7 +116,8 @@ class Space:
 
     @cached_property
     def _centre(self) -> Floats:
-        return self.points.mean(axis=0)
+        """A median, so that an outlier costs the other points no precision."""
+        return np.median(self.points[self._shuffle[:25]], axis=0)
 
     @cached_property
     def _shuffle(self) -> Ints:
