@@ -206,9 +206,7 @@ def rpart(
     )
 
 
-def _echoed(
-    method: str | None, parms: Any, settings: Control, bare: Mapping[str, Any] | None
-) -> tuple[str, ...]:
+def _echoed(method: str | None, parms: Any, settings: Any, bare: Mapping[str, Any] | None) -> tuple[str, ...]:
     """The choices that can be written briefly in R. Without `bare` settings, they came in `control`."""
     arguments = [f'method = "{method}"'] if method else []
     if parms and set(parms) == {"split"}:

@@ -43,7 +43,11 @@ class _Pen:
         from matplotlib.patches import Rectangle
 
         hatch = HATCHES[position // len(PALETTE) % len(HATCHES)]
-        look = {"facecolor": colour(position), "edgecolor": "white", "linewidth": 0.5 * self.scale}
+        look: dict[str, Any] = {
+            "facecolor": colour(position),
+            "edgecolor": "white",
+            "linewidth": 0.5 * self.scale,
+        }
         self.ax.add_patch(Rectangle((x, y - BAR_HEIGHT / 2), width, BAR_HEIGHT, hatch=hatch, **look))
 
 
@@ -60,7 +64,7 @@ def plot_tree(fit: RpartFit, ax: "Axes | None" = None) -> "Figure":
     if not isinstance(fit, RpartFit):
         raise InputError(f"plot_tree draws a fit of rpart, not a {type(fit).__name__}.")
     tree = fit.model.tree
-    leaves = np.flatnonzero(~tree.is_split)
+    leaves = np.flatnonzero(~tree.is_split).tolist()
     check_limit("The number of leaves", len(leaves), MOST_LEAVES, "Draw fit.prune(cp) with a larger cp.")
     labels = ["", *(_condition(*branch) for branch in branches(tree, fit.task.x))]
     xs, ys, bottom = _layout(tree, labels)
@@ -98,7 +102,7 @@ def _condition(rule: Rule, side: int) -> str:
     return f"{name} = {literal(listed)}" if fits_a_line else f"{name} =\n{wrapped(listed, 28, 4)}"
 
 
-def _leaf_columns(fit: RpartFit, leaves: Any) -> tuple[list[str], list[str]]:
+def _leaf_columns(fit: RpartFit, leaves: list[int]) -> tuple[list[str], list[str]]:
     values, sizes = fit.model.tree.value[leaves], fit.model.tree.size[leaves]
     if fit.labels:
         return [wrapped(fit.task.classes[int(k)], 24, 1) for k in values], [f"{size:,}" for size in sizes]
@@ -155,7 +159,7 @@ def _canvas(
         axes.set_position((0, 0, 1, 1))
     axes.set(xlim=across, ylim=down[::-1])
     axes.set_axis_off()
-    room = axes.get_window_extent().size / figure.dpi
+    room = np.array(axes.get_window_extent().size) / figure.dpi
     return figure, _Pen(axes, min(*(room / inches), 1.0))
 
 
@@ -168,7 +172,7 @@ def _draw_branches(pen: _Pen, tree: Tree, labels: list[str], xs: Floats, ys: Flo
 
 def _draw_shares(pen: _Pen, fit: RpartFit, leaf: int, x: float, y: float) -> None:
     widths = BAR_WIDTH * fit.model.node_posteriors[leaf]
-    for position in np.flatnonzero(widths):
+    for position in np.flatnonzero(widths).tolist():
         pen.box(x + widths[:position].sum(), y, widths[position], position)
 
 

@@ -83,7 +83,7 @@ def _check_levels(task: Task, ordered: SortedColumns) -> None:
     for column in np.flatnonzero(ordered.level_counts > MOST_LEVELS_FOR_SUBSETS):
         check_limit(
             f"The number of levels of {task.x.names[column]!r} to divide into two sets",
-            np.count_nonzero(np.bincount(ordered.ranks[column])[: ordered.level_counts[column]]),
+            int(np.count_nonzero(np.bincount(ordered.ranks[column])[: ordered.level_counts[column]])),
             MOST_LEVELS_FOR_SUBSETS,
             "With three or more classes a tree tries every subset. Merge rare levels, make the factor "
             "ordered, or give train a formula, which turns it into dummy columns.",
