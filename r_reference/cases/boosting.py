@@ -40,7 +40,7 @@ CASES = [
     gbm_case("mixed5", xy=True, tuneGrid=_GRID, seed=2, sample_kind="Rounding"),
     gbm_case(many_levels("mixed2"), xy=True, tuneGrid=_GRID, distribution="bernoulli", probabilities=True),
     gbm_case(rare_levels, xy=True, tuneGrid=_GRID, control={"method": "boot", "number": 8}),
-    gbm_case("mixed_regression", xy=True, weighted=True, bag_fraction=0.8),
+    gbm_case("mixed_regression", weighted=True, bag_fraction=0.8),
     gbm_case("mixed3", weighted=True, tuneLength=2, probabilities=True),
     gbm_case("numeric2", weighted=True, bag_fraction=1, tuneLength=2, probabilities=True),
     gbm_case("mixed_holes3", xy=True, tuneGrid=_GRID, probabilities=True),

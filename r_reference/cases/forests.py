@@ -150,5 +150,6 @@ CASES = [
         "rf", "wine", ntree=10, tuneLength=4, control={"method": "cv", "number": 3, "search": "random"}
     ),
     train_case("rf", "breast_cancer", ntree=10, tuneLength=1, nodesize=4, control={"method": "none"}),
+    train_case("rf", "mixed2", formula="y ~ x1", ntree=10),
     train_case("rf", "Vehicle", ntree=10),
 ]

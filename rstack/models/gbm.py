@@ -102,10 +102,7 @@ class Gbm(Family):
         result = GridPredictions.blank(split, len(grid), probabilities)
         booster, numbers = Booster(split.train), np.array(self.fit_numbers(grid))
         for number in range(numbers.max() + 1):
-            stages = {
-                int(position): int(grid[position]["n.trees"])
-                for position in np.flatnonzero(numbers == number)
-            }
+            stages = {at: int(grid[at]["n.trees"]) for at in np.flatnonzero(numbers == number).tolist()}
             longest = max(stages, key=stages.__getitem__)
             try:
                 model = booster.fit(grid[longest], self.bag_fraction, stream_of(longest))

@@ -104,6 +104,11 @@ class Plan:
     permutations: int
 
 
+def _mean_in_row_order(y: Floats) -> float:
+    """The last bit moves splits. numpy adds one column in pairs, but several row by row, as R does."""
+    return float(r_mean(np.column_stack([y, y]))[0])
+
+
 class Nursery:
     """Grows forests on one training set, which it sorts once for every `mtry`."""
 
@@ -115,8 +120,10 @@ class Nursery:
         self.values = np.array(self.x.T, order="C")
         self.order = quick_order(self.values)
         self.level_counts = unordered_level_counts(task)
-        self.centre = float(r_mean(task.y)) if task.is_regression else 0.0
-        self.y = task.y - self.centre if task.is_regression else np.searchsorted(plan.poll.present, task.y)
+        self.centre = _mean_in_row_order(task.y) if task.is_regression else 0.0
+        self.y: Array = (
+            task.y - self.centre if task.is_regression else np.searchsorted(plan.poll.present, task.y)
+        )
 
     def totals(self, mtry: int, stream: Stream, x: Features) -> Floats:
         """The votes or summed predictions for `x` of a forest that is not kept."""
@@ -139,12 +146,12 @@ class Nursery:
         )
 
     def _accounts(self, mtry: int) -> tuple[Growth, Unseen, Shuffles | None]:
-        plan, poll = self.plan, self.plan.poll
+        plan, poll, (n, p) = self.plan, self.plan.poll, self.x.shape
         orders = orders_from(self.order, mtry, self.level_counts == 0)
         return (
             growth_of(self.values, orders, mtry, plan.nodesize, plan.most_nodes, len(plan.bag.drawn)),
             unseen_of(self.x, self.y, poll.cutoff, poll.ntree),
-            shuffles_of(plan.permutations, *self.x.shape, len(poll.present)) if plan.permutations else None,
+            shuffles_of(plan.permutations, n, p, len(poll.present)) if plan.permutations else None,
         )
 
     def _batches(

@@ -40,12 +40,12 @@ class TunedByMtry(Family):
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         p = len(task.x.names)
         if length == 1:
-            values = np.array([default_mtry(task)])
+            values: Any = [default_mtry(task)]
         elif p < LOG_SPACED_FROM:
-            values = np.linspace(min(2, p), p, min(length, max(p, 2)))
+            values = np.linspace(2, p, min(length, p))
         else:
-            values = 2 ** np.linspace(1, math.log2(p), length)
-        return paired({"mtry": list(dict.fromkeys(values.astype(int).tolist()))})
+            values = [2**power for power in np.linspace(1, math.log2(p), length).tolist()]
+        return paired({"mtry": list(dict.fromkeys(map(int, values)))})
 
     def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         return paired({"mtry": (stream.sample(len(task.x.names), length, replace=True) + 1).tolist()})
@@ -55,5 +55,5 @@ class TunedByMtry(Family):
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         most, p = max(candidate["mtry"] for candidate in grid), len(task.x.names)
-        if most > p:
+        if most > max(p, 2):  # caret's grid starts at 2 even for one predictor
             raise InputError(f"mtry must be from 1 to {p}, the number of predictors, not {most}.")

@@ -135,7 +135,7 @@ def _order_by_marking(rows: Array, places: Array, whole: Array, marks: Array, or
     for word in range(len(marks)):
         bits, marks[word] = marks[word], 0
         while bits:
-            ordered[filled] = whole[np.uint64(64 * word) + trailing_zeros(bits)]
+            ordered[filled] = whole[np.uint64(64 * word) + trailing_zeros(bits)]  # type: ignore[call-arg]
             filled += one
             bits &= bits - one
 

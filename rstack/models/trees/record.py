@@ -92,9 +92,8 @@ class Trees:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         sizes = np.concatenate([np.diff(part.roots) for part in parts])
-        column, cut, first_child, value, routes = (
-            np.concatenate([part.nodes[field] for part in parts]) for field in range(5)
-        )
+        arrays: list[Array] = [np.concatenate([part.nodes[field] for part in parts]) for field in range(5)]
+        column, cut, first_child, value, routes = arrays
         level_counts = parts[0].level_counts
         earlier_routes = np.cumsum([0] + [len(part.routes) for part in parts[:-1]])
         by_level = (column != LEAF) & (level_counts[column] > 0)
