@@ -86,6 +86,17 @@ W <- apply(expand.grid(0:1, 0:1, 0:1)[-1, ] == 1, 1, function(s)
 W <- W[, colSums(W < 0) == 0]; w <- W[, which.min(colSums(W * E %*% W))]
 Reduce(`+`, lapply(1:3, function(j) w[j] * block(new, j)))
 """
+_POOL = """
+K <- ncol(Y); block <- function(x, j) x[, (j - 1) * K + 1:K]
+pull <- 5 * min(sapply(1:3, function(j) sum((block(P, j) - Y)^2))) / nrow(P)
+score <- function(v, x)
+  sweep(Reduce(`+`, lapply(1:3, function(j) v[j] * log(0.01 + block(x, j)))), 2, v[-(1:3)], "+")
+loss <- function(v) { s <- score(v, P); w <- v[1:3]
+  sum(log(rowSums(exp(s)))) - sum(s * Y) +
+    (pull * sum((w - mean(w))^2) + (sum(w) - 1)^2 + 100 * sum(v[-(1:3)]^2)) / 2 }
+score(optim(numeric(3 + K), loss, method = "L-BFGS-B", lower = rep(c(0, -Inf), c(3, K)),
+  control = list(factr = 1, ndeps = rep(1e-5, 3 + K)))$par, new)
+"""
 _KERNELS = {
     "gaussian": "dnorm(u)",
     "epanechnikov": "pmax(1 - u^2, 0)",
@@ -112,6 +123,7 @@ CASES = [
             combiner_case("pcr", data, _PCR, {"ncomp": 2}),
             combiner_case("logit", data, _MULTINOM, tolerance="converged"),
             combiner_case("convex", data, _CONVEX),
+            combiner_case("pool", data, _POOL, {"lambda": 5}, tolerance="converged"),
         )
     ),
     *(

@@ -14,9 +14,10 @@ from rstack.models.family import Ability, Candidate, Family, Grid, Parameter
 from rstack.rbase.stream import Stream
 
 SHRINKAGE = 5.0
-_OFFSET_PENALTY = 30.0
+_OFFSET_PENALTY = 100.0
 _LOWEST_OFFSET = -50.0
 _NEWTON_STEPS = 50
+_LAST_STEP = 1e-4  # convergence is quadratic, so the next would be about 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class LogPool(Combination):
 
 @dataclass(frozen=True)
 class Pool(Family):
-    """Non-negative weights of least log loss, drawn towards each other by `lambda`.
+    """Non-negative weights of least log loss, drawn together by `lambda` × the best learner's Brier score.
 
     Their sum is free, so it calibrates the probabilities. Pooling normal forecasts averages their means,
     so in a regression this is `convex` with the same pull.
@@ -57,10 +58,11 @@ class Pool(Family):
         if task.is_regression:
             return WeightedMean(True, convex_weights(task, candidate["lambda"]))
         learners, floor = len(task.x.names) // len(task.classes), min(0.01, 2 / len(task))
-        logs = np.log(floor + by_learner(task.x, learners))
-        found = _Loss(
-            logs, targets(task), _penalty(learners, len(task.classes), candidate["lambda"])
-        ).minimum()
+        posteriors, indicators = by_learner(task.x, learners), targets(task)
+        # As in a regression, the pull follows the noise: where errors are rare, each one says a lot.
+        noise = np.square(posteriors - indicators[:, None]).sum(axis=(0, 2)).min() / len(task)
+        penalty = _penalty(learners, len(task.classes), candidate["lambda"] * noise)
+        found = _Loss(np.log(floor + posteriors), indicators, penalty).minimum()
         return LogPool(False, found[:learners], found[learners:], floor)
 
 
@@ -89,10 +91,10 @@ class _Loss:
             gradient, hessian = self._derivatives(fitted)
             gradient, hessian = gradient + self.penalty @ (at - centre), hessian + self.penalty
             step = lowest + nonnegative_minimum(hessian, hessian @ (at - lowest) - gradient) - at
-            while np.abs(step).max() > 1e-6 and (trial := self._evaluate(at + step, centre))[0] > value:
+            while np.abs(step).max() > _LAST_STEP and (trial := self._evaluate(at + step, centre))[0] > value:
                 step /= 2
             at = np.maximum(at + step, lowest)
-            if np.abs(step).max() <= 1e-6:
+            if np.abs(step).max() <= _LAST_STEP:
                 break
             value, fitted = trial
         return at
@@ -105,9 +107,9 @@ class _Loss:
 
     def _derivatives(self, fitted: Floats) -> tuple[Floats, Floats]:
         residuals = fitted - self.indicators
-        gradient = np.r_[np.einsum("nck,nk->c", self.logs, residuals), residuals.sum(axis=0)]
+        gradient = np.append(np.einsum("nck,nk->c", self.logs, residuals), residuals.sum(axis=0))
         deviations = self.logs - self.logs @ fitted[:, :, None]
         weighted = deviations * fitted[:, None]
         of_weights, mixed = np.tensordot(weighted, deviations, ([0, 2], [0, 2])), weighted.sum(axis=0)
         of_offsets = np.diag(fitted.sum(axis=0)) - fitted.T @ fitted
-        return gradient, np.block([[of_weights, mixed], [mixed.T, of_offsets]])
+        return gradient, np.vstack([np.hstack([of_weights, mixed]), np.hstack([mixed.T, of_offsets])])

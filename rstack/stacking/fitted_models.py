@@ -10,7 +10,7 @@ from rstack.core.arguments import listing
 from rstack.errors import InputError
 from rstack.models.family import Ability
 from rstack.rbase.stream import Stream
-from rstack.stacking.posteriors import opinion
+from rstack.stacking.posteriors import held_out_means, opinion
 from rstack.stacking.specs import free_name
 from rstack.tuning.control import trainControl
 from rstack.tuning.result import TrainResult
@@ -32,7 +32,17 @@ def stackable(given: Any, n_jobs: int) -> dict[str, TrainResult]:
         )
     if odd := [name for name, fit in others if fit.fingerprint != first.fingerprint]:
         raise InputError(f"{listing(odd)} was resampled differently from {first_name!r}. {_SHARE_FOLDS}")
-    return {name: _with_held_out(fit, n_jobs) for name, fit in models.items()}
+    return {name: _ready(name, fit, n_jobs) for name, fit in models.items()}
+
+
+def _ready(name: str, fit: TrainResult, n_jobs: int) -> TrainResult:
+    try:
+        opinion(fit, fit.data.task.x.take(np.arange(1)), Stream.seeded(0))
+        fit = _with_held_out(fit, n_jobs)
+        held_out_means(fit)
+    except InputError as error:
+        raise InputError(f"{name!r} cannot be stacked. {error}") from error
+    return fit
 
 
 def _named(given: Any) -> dict[str, TrainResult]:
@@ -56,10 +66,6 @@ def _check_alone(name: str, fit: TrainResult) -> None:
         raise InputError(f"{name!r} kept no training rows. Train it again with returnData=True.")
     if not task.is_regression and Ability.PROBABILITIES not in fit.family.abilities:
         raise InputError(f"{name!r} gives no probabilities, which a stack combines. Leave it out.")
-    try:
-        opinion(fit, task.x.take(np.arange(1)), Stream.seeded(0))
-    except InputError as error:
-        raise InputError(f"{name!r} cannot be stacked. {error}") from error
 
 
 def _same_outcome(fit: TrainResult, other: TrainResult) -> bool:

@@ -18,10 +18,11 @@ def default_library(task: Task) -> dict[str, ModelSpec]:
     members: dict[str, dict[str, Any] | None] = {
         "rda": None if task.is_regression else {},
         "glmnet": {"nlambda": 20, "lambda_min_ratio": 0.001, "thresh": 1e-5},
+        "pls": {} if task.is_regression else None,
         "nb": None if task.is_regression else {},
         "knn": {} if n <= _MOST_ROWS_FOR_KNN else None,
         "svmMargin": {} if n <= _MOST_ROWS_FOR_SVM else None,
-        "kernelRidge": {} if n < 20_000 else {"centres": 600},
+        "kernelRidge": {"centres": 2000 if n <= 2000 else 1000 if n < 20_000 else 600},
         "nnet": {} if classes and 8 * (width + classes) <= _MOST_WEIGHTS_FOR_NNET else None,
         "rf": trees,
         "extraTrees": trees,

@@ -9,7 +9,7 @@ from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.models.family import Ability, Family, Grid
 from rstack.preprocess.recipe import Recipe
-from rstack.stacking.grids import GRIDS
+from rstack.stacking.grids import GRIDS, Room
 from rstack.stacking.specs import ModelSpec
 from rstack.stacking.tidying import Tidying
 from rstack.tuning.control import TrainControl
@@ -49,7 +49,8 @@ class Member:
             return given_grid(family, self.spec.tuneGrid)
         if self.spec.tuneLength is not None or search != "grid" or family.name not in GRIDS:
             return None
-        return GRIDS[family.name](self.learner.prepared(task)[1], fewest_rows)
+        room = Room(fewest_rows, len(self.learner.readable(task).x.names))
+        return GRIDS[family.name](self.learner.prepared(task)[1], room)
 
 
 def _family(spec: ModelSpec) -> Family:

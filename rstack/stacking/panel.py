@@ -13,7 +13,7 @@ from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
 from rstack.stacking.library import default_library
 from rstack.stacking.member import Member
-from rstack.stacking.posteriors import sole_class
+from rstack.stacking.posteriors import held_out_means
 from rstack.stacking.scores import WithProperScores, is_maximized
 from rstack.stacking.specs import ModelSpec
 from rstack.tuning.control import TrainControl
@@ -98,11 +98,9 @@ class _Fitting:
         with gathering() as notices:
             try:
                 fit = self._tuned(member, self.streams[number].copy())
+                held_out_means(fit)  # raises if some row was never predicted
             except FitError as error:
                 return str(error)
-        if self._has_gaps(fit):
-            failures = [notice.message for notice in notices if "failed on some" in notice.message]
-            return failures[0] if failures else "It gave probabilities that are not finite."
         # That a candidate of the stack's own choosing failed somewhere is no concern of the user's.
         if member.is_customised:
             announce(notices)
@@ -116,13 +114,6 @@ class _Fitting:
             return train_on(member.learner, self.data, *settings, stream, self.n_jobs, self.resamples)
         except np.linalg.LinAlgError as error:
             raise FitError(f"Its linear algebra failed: {error}.") from error
-
-    def _has_gaps(self, fit: TrainResult) -> bool:
-        """Whether the winner failed on a resample that had two classes to learn."""
-        held = fit.tuning.held_out.only(fit.tuning.best)  # type: ignore[union-attr]
-        values = held.predicted[0, :, None] if held.posterior is None else held.posterior[0]
-        failed = np.unique(held.resample[~np.isfinite(values).all(axis=1)])
-        return any(sole_class(self.data.task, self.resamples, number) is None for number in failed)
 
 
 def _worker_count(n_jobs: int) -> int:

@@ -8,11 +8,11 @@ import pandas as pd
 
 from rstack.core.arrays import Floats, Ints
 from rstack.core.features import Features
-from rstack.core.task import Task
-from rstack.errors import InputError
+from rstack.core.task import Split
+from rstack.errors import FitError
 from rstack.rbase.stream import Stream
-from rstack.resampling.schemes import Resamples
 from rstack.tuning.result import TrainResult
+from rstack.tuning.search import HeldOutPredictions
 
 
 def side_by_side(blocks: Mapping[str, Floats], classes: tuple[str, ...]) -> Features:
@@ -50,34 +50,39 @@ def in_sample(models: Mapping[str, TrainResult], stream: Stream) -> tuple[Featur
 def out_of_fold(models: Mapping[str, TrainResult]) -> tuple[Features, Ints]:
     """Each row's mean over the resamples that held it out, and the positions of the rows that any did."""
     first = next(iter(models.values()))
-    task, resamples = first.data.task, first.tuning.resamples
-    rows = np.unique(np.concatenate([resamples.test_rows(number) for number in range(len(resamples))]))
-    blocks = {name: _held_out_means(name, fit, rows) for name, fit in models.items()}
-    return side_by_side(blocks, task.classes), rows
+    blocks = {name: held_out_means(fit) for name, fit in models.items()}
+    return side_by_side(blocks, first.data.task.classes), np.flatnonzero(np.bincount(_held_out(first).rows))
 
 
-def _held_out_means(name: str, fit: TrainResult, rows: Ints) -> Floats:
-    assert fit.tuning.held_out is not None
-    task, held = fit.data.task, fit.tuning.held_out.only(fit.tuning.best)
+def held_out_means(fit: TrainResult) -> Floats:
+    """The winner's, for the rows that were held out. A row that it never predicted raises the cause."""
+    task, held = fit.data.task, _held_out(fit)
     values = (held.predicted[0, :, None] if held.posterior is None else held.posterior[0]).copy()
-    for number in np.unique(held.resample[np.isnan(values).any(axis=1)]):
-        if (only := sole_class(task, fit.tuning.resamples, number)) is not None:
-            values[held.resample == number] = np.eye(len(task.classes))[only]
-    known = np.isfinite(values).all(axis=1)
+    failed = []
+    for number in np.unique(held.resample[~np.isfinite(values).all(axis=1)]).tolist():
+        y = task.y[fit.tuning.resamples.train_rows(number)]
+        if task.classes and (y == y[0]).all():  # any learner would predict the only class that it saw
+            values[held.resample == number] = np.eye(len(task.classes))[y[0]]
+        else:
+            failed.append(number)
+    known, rows = np.isfinite(values).all(axis=1), np.flatnonzero(np.bincount(held.rows))
     counts = np.bincount(held.rows[known], minlength=len(task))[rows]
     if not counts.all():
-        raise InputError(
-            f"The model {name!r} failed on some resamples, so {(counts == 0).sum()} rows have no held-out "
-            "prediction. Leave it out, or mend what its warning from train named."
-        )
+        raise FitError(f"It failed on {fit.tuning.resamples.names[failed[0]]}. {_cause(fit, failed[0])}")
     sums = [np.bincount(held.rows[known], column, len(task))[rows] for column in values[known].T]
     return np.column_stack(sums) / counts[:, None]
 
 
-def sole_class(task: Task, resamples: Resamples, number: int) -> int | None:
-    """The class of all the training rows, if they have only one. Any learner would predict it."""
-    y = task.y[resamples.train_rows(number)]
-    return None if task.is_regression or (y != y[0]).any() else int(y[0])
+def _held_out(fit: TrainResult) -> HeldOutPredictions:
+    assert fit.tuning.held_out is not None
+    return fit.tuning.held_out.only(fit.tuning.best)
+
+
+def _cause(fit: TrainResult, resample: int) -> str:
+    task, tuning = fit.data.task, fit.tuning
+    split = Split(task, tuning.resamples.train_rows(resample), tuning.resamples.test_rows(resample))
+    found = fit.fitted.learner.predict_grid(split, [tuning.winner], Stream.seeded, not task.is_regression)
+    return found.failures.get(0, "Its predictions were not finite.")
 
 
 def of_new_rows(models: Mapping[str, TrainResult], newdata: Any, stream: Stream) -> tuple[Features, pd.Index]:

@@ -1,5 +1,6 @@
 """`summary()` of a stack: its weights, its rank, and statsmodels' table where that is valid."""
 
+import textwrap
 import warnings
 
 import numpy as np
@@ -9,7 +10,7 @@ from rstack.combiners.base import Combination, LinearCombination, targets
 from rstack.combiners.logit import LogOdds, mnlogit
 from rstack.combiners.spectrum import RANK_CUTOFF, Spectrum
 from rstack.core.task import Task
-from rstack.rbase.tables import named_vector, number_matrix
+from rstack.rbase.tables import WIDTH, named_vector, number_matrix
 from rstack.stacking.report import decimals, paragraph
 from rstack.stacking.result import Stack
 
@@ -55,7 +56,7 @@ def _inference(task: Task, model: object) -> str:
         tables = (
             [_logit_table(task, design, model)] if isinstance(model, LogOdds) else _ols_tables(task, design)
         )
-    return "\n\n".join([*tables, paragraph(_CAUTION)] if task.classes else tables)
+    return "\n\n".join([*tables, textwrap.fill(_CAUTION, WIDTH)] if task.classes else tables)
 
 
 def _full_rank_design(task: Task) -> pd.DataFrame | None:
@@ -88,5 +89,5 @@ def _logit_table(task: Task, design: pd.DataFrame, model: LogOdds) -> str:
     fit = mnlogit(task, design).fit(start_params=start.ravel(order="F"), maxiter=1, disp=False)
     if not np.isfinite(fit.bse.to_numpy()).all():
         return paragraph("The likelihood is too flat at its maximum to give standard errors.")
-    table = fit.summary(yname_list=list(task.classes[::-1])).tables[1]
+    table = fit.summary(yname_list=list(task.classes[-2::-1])).tables[1]
     return f"Log odds against class {task.classes[-1]}, by statsmodels' MNLogit:\n{table}"

@@ -12,7 +12,7 @@ from rstack.preprocess.recipe import Preparation, Recipe
 
 MOST_INDICATORS = 100
 """Past this many, a factor's rarest levels share the row of zeros."""
-_SOFT_LIMIT = 3.0
+_SOFT_LIMIT = 2.0
 _MISSING_LEVEL = "(missing)"
 
 
@@ -77,7 +77,9 @@ class Tidied(Preparation):
     def apply(self, x: Features) -> Features:
         numbers = super().apply(x.select(self.numeric))
         if self.softens:
-            numbers = numbers.with_values(numbers.values / np.hypot(1, numbers.values / _SOFT_LIMIT))
+            numbers = numbers.with_values(_softened(numbers.values))
+        if not (len(self.gappy) or self.codings or self.axes is not None):
+            return numbers
         names = [x.names[column] + _MISSING_LEVEL for column in self.gappy]
         parts = [numbers, Features.numeric(np.isnan(x.values[:, self.gappy]) * 1.0, names)]
         parts += [
@@ -97,7 +99,7 @@ class Tidied(Preparation):
 class Tidying(Recipe):
     """A recipe that also drops constant columns and codes the factors, with their missing and unseen cells.
 
-    `factors` is "kept", "indicators" or "full rank". `softens` draws far standardised values in towards ±3.
+    `factors` is "kept", "indicators" or "full rank". `softens` puts standardised outliers on a log scale.
     Past `most_columns`, the columns give way to that many of their principal components.
     """
 
@@ -128,6 +130,11 @@ class Tidying(Recipe):
         if self.factors == "kept":
             return Coding.kept(x.names[column], levels, counts)
         return Coding.indicators(x.names[column], levels, counts, self.factors == "full rank")
+
+
+def _softened(values: Floats) -> Floats:
+    within = values.clip(-_SOFT_LIMIT, _SOFT_LIMIT)
+    return within + np.sign(values) * np.log1p(np.abs(values - within))
 
 
 def _axes(values: Floats, most: int) -> Floats:

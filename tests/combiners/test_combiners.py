@@ -154,3 +154,27 @@ def test_convex_weights_are_the_constrained_minimum():
     weights = fitted("convex", task).weights
     np.testing.assert_allclose(weights, best.x, atol=1e-5)
     assert weights[-1] == 0
+
+
+def test_pool_weights_are_the_penalised_minimum_of_the_log_loss():
+    task = noisy_posteriors(skills=(2, 1, -1))
+    blocks, indicators = task.x.values.reshape(200, 3, 3), np.eye(3)[task.y]
+    pull = 5 * ((blocks[:, 0] - indicators) ** 2).sum(axis=1).mean()
+
+    def loss(found):
+        weights, offsets = found[:3], found[3:]
+        fitted = softmax(weights @ np.log(0.01 + blocks) + offsets)
+        penalty = pull * 3 * weights.var() + (weights.sum() - 1) ** 2 + 100 * offsets @ offsets
+        return penalty / 2 - np.log(fitted[indicators > 0]).sum()
+
+    best = minimize(loss, np.zeros(6), bounds=[(0, None)] * 3 + [(None, None)] * 3, tol=1e-14)
+    model = fitted("pool", task, {"lambda": 5})
+    np.testing.assert_allclose([*model.weights, *model.offsets], best.x, atol=1e-4)
+    assert model.weights[-1] == 0
+
+
+def test_pool_calibrates_an_overconfident_learner():
+    random = np.random.default_rng(0)
+    truth = softmax(random.normal(size=(5000, 2)))
+    task = classes_task(softmax(2 * np.log(truth)), (random.uniform(size=5000) < truth[:, 1]) * 1)
+    assert np.abs(fitted("pool", task).posterior(task.x, STREAM) - truth).mean() < 0.015

@@ -69,7 +69,7 @@ class KernelRidge(Family):
         Parameter("lambda", "Penalty", low=1e-6),
     )
 
-    centres: int = 1200
+    centres: int = 2000
 
     def __post_init__(self) -> None:
         check_whole("centres", self.centres, 2, 20_000)

@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rstack as rs
+from benchmarks import study, study_data
+
+
+def test_the_talks_geometric_means_come_back():
+    assert study.geometric_means(study_data.TALK).round(2).tolist() == [19.78, 19.72, 19.64, 20.47, 16.80]
+
+
+def test_a_perfect_set_counts_as_one_percent():
+    assert study.geometric_means(pd.DataFrame({"a": [0, 16.0]}))["a"] == pytest.approx(4)
+
+
+def test_the_study_prints_every_setting(tmp_path, capsys):
+    for name in ("iris", "wine"):
+        rs.data(name)[::2].to_csv(tmp_path / f"{name}.csv", index=False)
+    study.main([str(tmp_path), "--folds", "2"])
+    printed = capsys.readouterr().out
+    for expected in (*study.SETTINGS.values(), "7.67", "geometric mean", "mean rank", "Friedman", "Wilcoxon"):
+        assert expected in printed
+
+
+def test_fetch_writes_the_outcome_last_and_keeps_existing_files(tmp_path, monkeypatch):
+    found = pd.DataFrame({"x": np.arange(2)}), pd.Series([1, 2])
+    monkeypatch.setattr("sklearn.datasets.fetch_openml", lambda name, **options: found)
+    (tmp_path / "iris.csv").write_text("mine")
+    study_data.fetch(tmp_path)
+    assert study_data.read(tmp_path / "wine.csv").iloc[:, -1].tolist() == ["1", "2"]
+    assert (tmp_path / "iris.csv").read_text() == "mine"
