@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import listing
-from rstack.core.arrays import Array, Ints
+from rstack.core.arrays import Ints
 from rstack.core.features import Features
-from rstack.core.notices import warn_difference
+from rstack.core.notices import warn, warn_difference
 from rstack.errors import FormulaError, InputError
 from rstack.formula.absence import kept_rows, na_action_of
 from rstack.formula.blueprint import Blueprint
@@ -28,7 +28,8 @@ from rstack.rbase.frames import as_series, has_column_names
 class ModelData:
     """`rows` are the positions kept. `frame` is a copy of the columns used, at those rows.
 
-    `response` is categorical, with any unused levels, if the outcome is a factor, and float otherwise.
+    `response` is categorical, with any unused levels, if the outcome is a factor. Otherwise it is float,
+    or integer if the user's column was, since whole numbers may turn out to be class labels.
     """
 
     features: Features
@@ -86,12 +87,16 @@ def _by_columns(x: Any, y: Any) -> tuple[Terms, Table, Node, Evaluated]:
             "'outcome ~ .', then the data."
         )
     series = as_series(y, "y")
-    if len(series) != len(table):
-        raise InputError(
-            f"x has {len(table)} rows but y has {len(series)} values. They must pair one to one."
-        )
+    check_paired(len(table), len(series))
     name = "y" if series.name is None else str(series.name)
+    if name in table.positions and table.series(name).equals(series):
+        warn(f"The outcome {name!r} is also a column of x, so the model is told the answer. Drop it from x.")
     return Terms.of_columns(table.names), table, Name(name), read_column(series, "y")
+
+
+def check_paired(rows: int, outcomes: int) -> None:
+    if rows != outcomes:
+        raise InputError(f"x has {rows} rows but y has {outcomes} values. They must pair one to one.")
 
 
 def _columns_of(response: Node | None, table: Table) -> list[str]:
@@ -120,6 +125,7 @@ def _without_empty_levels(node: Node, value: Evaluated) -> Evaluated:
 def _series(outcome: Evaluated, index: pd.Index, name: str) -> pd.Series:
     if isinstance(outcome, Logical | Text):
         outcome = outcome.without_empty_levels()
-    values: Array | pd.Categorical
-    values = outcome.categorical() if isinstance(outcome, Factor) else np.array(outcome, dtype=np.float64)
+    if isinstance(outcome, Factor):
+        return pd.Series(outcome.categorical(), index=index, name=name, copy=False)
+    values = np.array(outcome, dtype=None if np.asarray(outcome).dtype.kind in "iu" else np.float64)
     return pd.Series(values, index=index, name=name, copy=False)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rstack.core.arguments import check_choice, check_flag, check_number, check_whole, listing, public
-from rstack.core.arrays import Ints
+from rstack.core.arrays import Array, Ints
 from rstack.core.notices import warn
 from rstack.errors import InputError
 from rstack.metrics.functions import defaultSummary
 from rstack.metrics.summary import Summary, as_summary
+from rstack.preprocess.options import Options
 from rstack.resampling.schemes import numbered
 
 METHODS = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none")
@@ -134,9 +135,8 @@ def trainControl(
         savePredictions = "all" if check_flag("savePredictions", savePredictions) else "none"
     if not callable(selectionFunction):
         check_choice("selectionFunction", selectionFunction, ("best", "oneSE", "tolerance"))
-    if not isinstance(preProcOptions, Mapping | None):
-        raise InputError('preProcOptions must be a dict, such as {"thresh": 0.9}.')
-    if not isinstance(seeds, list | tuple | np.ndarray | None):
+    Options.of(preProcOptions)  # checked now, as no step may ever read them
+    if seeds is not None and not (isinstance(seeds, list | tuple | np.ndarray) and np.iterable(seeds)):
         raise InputError("seeds must be a list: seeds for each resample, then one for the final fit.")
     if number is None:
         number = 10 if "cv" in method else 25
@@ -161,7 +161,7 @@ def trainControl(
         sampling=check_choice("sampling", sampling, (None, "down", "up")),
         index=_index_sets("index", index),
         indexOut=_index_sets("indexOut", indexOut),
-        seeds=None if seeds is None else [np.asarray(row) for row in seeds],
+        seeds=None if seeds is None else [_array("seeds", row) for row in seeds],
         allowParallel=check_flag("allowParallel", allowParallel),
     )
 
@@ -172,6 +172,13 @@ def check_control(value: Any) -> TrainControl:
     return value
 
 
+def _array(argument: str, item: Any) -> Array:
+    try:
+        return np.array(item)
+    except ValueError:
+        raise InputError(f"Each item of {argument} must be a flat list of whole numbers.") from None
+
+
 def _index_sets(argument: str, sets: Any) -> dict[str, Ints] | None:
     if sets is None:
         return None
@@ -179,7 +186,7 @@ def _index_sets(argument: str, sets: Any) -> dict[str, Ints] | None:
         sets = dict(zip(numbered("Resample", len(sets)), sets, strict=True))
     if not isinstance(sets, Mapping) or not sets:
         raise InputError(f"{argument} must be a dict or list with the row positions of each resample.")
-    checked = {str(name): np.array(rows) for name, rows in sets.items()}
+    checked = {str(name): _array(argument, rows) for name, rows in sets.items()}
     if bad := [name for name, rows in checked.items() if rows.dtype.kind not in "iu" or rows.ndim != 1]:
         raise InputError(
             f"Each item of {argument} must be a non-empty list of whole row positions; {listing(bad)} is not."

@@ -78,6 +78,10 @@ def grid_rows(tuneGrid: Any) -> list[dict[str, Any]]:
     frame = as_frame(tuneGrid, "tuneGrid")
     if frame.empty:
         raise InputError("tuneGrid is empty. Give at least one candidate, or leave it out.")
+    if twice := frame.columns[frame.columns.duplicated()].tolist():
+        raise InputError(
+            f"tuneGrid has the column {listing(twice)} twice. Keep one column for each parameter."
+        )
     return paired({str(name): column.tolist() for name, column in frame.items()})
 
 

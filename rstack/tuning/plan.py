@@ -92,6 +92,12 @@ def _given(index: Mapping[str, Ints], control: TrainControl, n: int) -> Resample
         test = _time_slices(control, n).test
     if test is not None and len(test) != len(train):
         raise InputError(f"index has {len(train)} resamples and indexOut {len(test)}. Give one for each.")
+    held_out_names = list(control.indexOut or index)
+    if held_out_names != list(index) and set(held_out_names) == set(index):
+        warn(
+            "index and indexOut have the same names in different orders, and pair by position, so a "
+            "resample may be scored on its own training rows. Put them in one order."
+        )
     resamples = _holding_out_some(Resamples(tuple(index), n, train, test), "Leave some rows out of index.")
     if test is None and 2 * sum(map(len, train)) < n * len(train):
         warn(
@@ -106,7 +112,8 @@ def _in_range(argument: str, sets: Mapping[str, Ints], n: int) -> tuple[Ints, ..
         if not len(rows) or rows.min() < 0 or rows.max() >= n:
             found = f"runs from {rows.min()} to {rows.max()}" if len(rows) else "is empty"
             raise InputError(
-                f"{argument}[{name!r}] {found}, but rows are 0-based positions from 0 to {n - 1}."
+                f"{argument}[{name!r}] {found}, but rows are 0-based positions from 0 to {n - 1}. "
+                "They count only the rows that subset and na_action leave."
             )
     return tuple(np.asarray(rows) for rows in sets.values())
 

@@ -12,7 +12,7 @@ from rstack.core.notices import warn
 from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.formula.blueprint import Blueprint
-from rstack.formula.inputs import ModelData, model_data
+from rstack.formula.inputs import ModelData, check_paired, model_data
 from rstack.models.family import Ability, Family
 from rstack.rbase.factor import as_factor, is_factor
 from rstack.rbase.frames import as_frame, as_series, has_column_names
@@ -80,8 +80,10 @@ def call_inputs(x: Any, y: Any, formula: Any, data: Any, subset: Any = None) -> 
         return first, second
     if isinstance(first, str):
         return first, _subset(as_frame(second, "data"), subset)
-    rows = _subset(as_frame(first, "x"), subset)
-    return rows if has_column_names(first) else rows.to_numpy(), _subset(as_series(second, "y"), subset)
+    predictors, outcome = as_frame(first, "x"), as_series(second, "y")
+    check_paired(len(predictors), len(outcome))
+    rows = _subset(predictors, subset)
+    return rows if has_column_names(first) else rows.to_numpy(), _subset(outcome, subset)
 
 
 def _subset(table: Any, subset: Any) -> Any:
@@ -112,7 +114,8 @@ def read_training_data(
         if isinstance(weights, str):
             weights, second = _weight_column(second, weights)
     if weights is not None:
-        weights = _checked_weights(learner.family, weights, len(second))
+        table = as_frame(second, "data") if isinstance(first, str) else as_frame(first, "x")
+        weights = _checked_weights(learner.family, weights, len(table))
         weights = weights if subset is None else _subset(pd.Series(weights), subset).to_numpy()
     found = model_data(
         *call_inputs(first, second, None, None, subset), keep_factors=keep_factors, na_action=na_action

@@ -174,3 +174,48 @@ def test_html_is_escaped(iris):
         assert "&lt;script&gt;" in shown._repr_html_()
         assert "<script>" not in shown._repr_html_()
     assert "<table" in fit._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"preProcOptions": {"tresh": 0.9}}, "Did you mean 'thresh'"),
+        ({"index": [[1, 2], [3, [4]]]}, "index must be a flat list"),
+        ({"seeds": [[1, [2]], 3]}, "seeds must be a flat list"),
+        ({"seeds": np.array(3)}, "seeds must be a list"),
+    ],
+)
+def test_malformed_settings_are_named(settings, message):
+    with pytest.raises(rs.RStackError, match=message):
+        rs.trainControl(**settings)
+
+
+def test_a_repeated_grid_column_is_refused(iris):
+    with pytest.raises(rs.InputError, match="'k' twice"):
+        rs.train("Species ~ .", iris, "knn", tuneGrid=pd.DataFrame([[3, 5]], columns=["k", "k"]))
+
+
+def test_held_out_sets_in_another_order_warn(iris):
+    folds = rs.createFolds(iris["Species"], 3)
+    index = {name: -rows for name, rows in folds.items()}
+    control = rs.trainControl(index=index, indexOut=dict(reversed(folds.items())))
+    with pytest.warns(rs.RStackWarning, match="different orders"):
+        rs.train("Species ~ .", iris, "lda", trControl=control)
+
+
+def test_a_subset_does_not_hide_unequal_lengths(iris):
+    with pytest.raises(rs.InputError, match="150 rows but y has 100"):
+        rs.train(iris.iloc[:, :4], iris["Species"][50:], "lda", subset=range(0, 100, 2))
+
+
+def test_weights_are_counted_against_the_rows_of_a_dict(iris):
+    one, other = (
+        rs.train("Species ~ .", data, "rpart", weights=np.arange(150) + 1, trControl=THREE, seed=1)
+        for data in (iris, iris.to_dict("list"))
+    )
+    pd.testing.assert_frame_equal(one.results, other.results)
+
+
+def test_an_outcome_left_among_the_predictors_warns(iris):
+    with pytest.warns(rs.RStackWarning, match="'Species' is also a column of x"):
+        rs.train(iris, iris["Species"], "rpart", trControl=THREE)
