@@ -1,7 +1,7 @@
 """caret's splitters. Rows are 0-based positions, and `-rows` is the other rows."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -20,12 +20,20 @@ from rstack.resampling.schemes import Resamples
 
 
 class IndexSets(dict[str, Rows]):
-    """Rows by resample name. A whole number finds a set by its position, as `[[i]]` does in R."""
+    """Rows by resample name. A whole number finds a set by its position, counting from 0."""
 
     def __missing__(self, key: Any) -> Rows:
-        if isinstance(key, int | np.integer):
-            return list(self.values())[key]
-        raise KeyError(key)
+        if not isinstance(key, int | np.integer):
+            raise KeyError(f"There is no set {key!r}. The names are {listing(self)}.")
+        if not -len(self) <= key < len(self):
+            raise IndexError(f"There is no set {key}. Positions run from 0 to {len(self) - 1}, not from 1.")
+        return list(self.values())[key]
+
+    def __neg__(self) -> NoReturn:
+        raise InputError(
+            "A minus sign needs one set of rows, and this is a dict of them. Write -sets[0], or pass "
+            "list=False to createDataPartition."
+        )
 
     @classmethod
     def of(cls, names: Iterable[str], rows_of: Callable[[int], Ints], total: int) -> "IndexSets":
@@ -107,7 +115,10 @@ def groupKFold(group: Any, k: int | None = None) -> IndexSets:
     if len(groups) < 2 or (codes < 0).any():
         raise InputError("group must have at least two distinct values, and no missing one.")
     k = len(groups) if k is None else check_whole("k", k, 2, len(groups))
-    return _training_rows(schemes.from_fold_numbers(stream_for().sample(k, len(groups), True)[codes]))
+    folds = schemes.from_fold_numbers(stream_for().sample(k, len(groups), True)[codes])
+    if len(folds) == 1:
+        warn(f"All {len(groups)} groups drew one fold, which has no training rows. Use another seed.")
+    return _training_rows(folds)
 
 
 @public
@@ -135,7 +146,10 @@ def _outcome(y: Any) -> tuple[Array, tuple[str, ...]]:
     if is_factor(series):
         factor = as_factor(series, "y")
         return factor.codes, tuple(factor.names)
-    values = pd.to_numeric(series).to_numpy(dtype=np.float64)
+    numbers = pd.to_numeric(series, errors="coerce")
+    if numbers.isna().any() or numbers.dtype.kind == "c":
+        raise InputError("y must be all real numbers or all labels. To split by class, make it categorical.")
+    values = numbers.to_numpy(dtype=np.float64)
     if not np.isfinite(values).all():
         raise InputError("y has infinite values. Drop those rows before splitting.")
     return values, ()

@@ -36,3 +36,25 @@ def test_groups_are_never_split():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(rs.RStackError, match=message):
         call()
+
+
+@pytest.mark.parametrize("y", [[1, "a", 2, "b"], [1j, 2j, 3j]])
+def test_an_outcome_of_neither_numbers_nor_labels_is_refused(y):
+    with pytest.raises(rs.InputError, match="all real numbers or all labels"):
+        rs.createDataPartition(y)
+
+
+def test_sets_used_as_in_r_give_the_remedy():
+    folds = rs.createFolds(range(9), 3)
+    with pytest.raises(IndexError, match="from 0 to 2"):
+        folds[3]
+    with pytest.raises(KeyError, match="'Fold1'"):
+        folds["Fold01"]
+    with pytest.raises(rs.InputError, match="list=False"):
+        np.arange(9)[-folds]
+
+
+def test_groups_that_all_draw_one_fold_warn():
+    rs.set_seed(2)
+    with pytest.warns(rs.RStackWarning, match="no training rows"):
+        rs.groupKFold([1, 1, 2, 2], 2)
