@@ -1,7 +1,6 @@
 """The command line: a file and a formula in, a report out."""
 
 import argparse
-import json
 import re
 import sys
 import warnings
@@ -101,7 +100,7 @@ def _train(options: argparse.Namespace) -> None:
         na_action=options.na_action,
         metric=options.metric,
         trControl=control,
-        tuneGrid=dict(options.grid) if options.grid else None,
+        tuneGrid=_grid(options.grid) if options.grid else None,
         tuneLength=options.tune_length,
         seed=options.seed,
         n_jobs=options.jobs,
@@ -154,6 +153,8 @@ def _stacking(options: argparse.Namespace) -> dict[str, Any]:
 
 def _data(options: argparse.Namespace) -> Any:
     given = {name: getattr(options, name) for name in _READING if getattr(options, name) is not None}
+    if options.sep == r"\t":  # a shell passes the two characters
+        given["sep"] = "\t"
     return rs.read_data(options.file, **given)
 
 
@@ -170,6 +171,8 @@ def _check_destination(path: str | None, *sources: str) -> None:
     target = Path(path)
     if not target.resolve().parent.is_dir():
         raise InputError(f"The folder of {path} does not exist. Create it, or choose another place.")
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in sources):
         raise InputError(
             f"{path} is an input of this command, and would be overwritten. Choose another name."
@@ -180,14 +183,26 @@ def _commas(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
 
 
+def _grid(columns: list[tuple[str, list[Any]]]) -> dict[str, list[Any]]:
+    """A parameter that is named again gains the further values."""
+    grid: dict[str, list[Any]] = {}
+    for name, values in columns:
+        grid.setdefault(name, []).extend(values)
+    return grid
+
+
 def _grid_column(text: str) -> tuple[str, list[Any]]:
     name, _, values = text.partition("=")
     try:
-        return name.strip(), json.loads(f"[{values.lower()}]")
+        return name.strip(), [_grid_value(item.lower()) for item in _commas(values)]
     except ValueError:
         raise argparse.ArgumentTypeError(
             f"write numbers or true and false, as in k=3,5,7, not {text!r}"
         ) from None
+
+
+def _grid_value(text: str) -> float:
+    return text == "true" if text in ("true", "false") else float(text)
 
 
 def _one_line(message: object) -> str:

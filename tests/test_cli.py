@@ -55,6 +55,7 @@ def test_labels_stay_text_and_every_row_has_a_line(folder, iris, capsys):
         (["train", "iris.csv", "Species ~ (", "--save", "old"], "ormula"),
         (["train", "iris.csv", "Species ~ .", "--save", "iris.csv"], "overwritten"),
         (["train", "iris.csv", "Species ~ .", "--save", "no/such"], "folder"),
+        (["train", "iris.csv", "Species ~ .", "--save", "."], "is a folder"),
         (["predict", "iris.csv", "iris.csv", "-o", "old"], "not a whole rstack model"),
     ],
 )
@@ -65,3 +66,11 @@ def test_bad_input_gives_one_line_and_overwrites_nothing(folder, capsys, argumen
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_grid_takes_numbers_as_r_writes_them_and_a_name_twice(folder, iris, capsys):
+    iris.to_csv("iris.txt", sep="\t", index=False)
+    grid = ["--grid", "cp=.1,1e-2", "--grid", "cp=.3"]
+    assert main(["train", "iris.txt", "Species ~ .", "--sep", r"\t", "--method", "rpart", *grid]) == 0
+    fit = rs.train("Species ~ .", iris, "rpart", tuneGrid={"cp": [0.1, 0.01, 0.3]}, seed=1)
+    assert capsys.readouterr().out == f"{fit}\n"
