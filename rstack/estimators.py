@@ -42,6 +42,8 @@ class _Adapter(BaseEstimator):
     def _outcome(self, y: Any) -> Array:
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        if isinstance(y, pd.Series) and y.hasnans:
+            raise InputError(f"y has {y.isna().sum()} missing values (NaN). Drop those rows.")
         return column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
 
     def _seed(self) -> int:

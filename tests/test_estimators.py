@@ -16,7 +16,7 @@ TWO = rs.trainControl("cv", 2)
 ADAPTERS = [
     Classifier(trControl=TWO, arguments={"ntree": 20}),
     Classifier("lda"),
-    Classifier("knn", trControl=TWO),
+    Classifier("knn"),
     Classifier("rpart", trControl=TWO),
     Regressor("lm"),
     Regressor(trControl=TWO, arguments={"ntree": 20}),
@@ -47,3 +47,9 @@ def test_frames_keep_their_factors_whether_pandas_or_polars():
     np.testing.assert_array_equal(fits[0].predict_proba(x), fits[1].predict_proba(as_polars))
     assert fits[0].fit_.coefnames == list(x.columns)
     pd.testing.assert_frame_equal(fits[0].fit_.results, fits[1].fit_.results)
+
+
+def test_a_missing_label_is_refused_whatever_its_dtype(iris):
+    y = iris["Species"].astype("string").mask(iris.index < 2)
+    with pytest.raises(rs.InputError, match="2 missing values"):
+        rs.estimators.Classifier("lda").fit(iris.iloc[:, :4], y)
