@@ -13,6 +13,8 @@ from rstack.errors import FitError
 
 ROUNDING_NOISE = 1e-14
 """A spread below this share of a column's magnitude is an accident of arithmetic."""
+SMALLEST = 1e-280
+"""The inverse of a smaller sum of squares may overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,8 @@ class ClassMoments:
         means, squares = np.zeros((2, len(present), len(task.x.names)))
         residuals = np.empty((bounds[-1], len(task.x.names)))
         if not _centre(task.x.values, group, copies, counts, bounds, means, squares, residuals):
-            columns = flagged(task, ~np.isfinite(squares).all(axis=0))
-            raise FitError(f"The variance of {columns} overflows. Divide by a power of ten.")
+            columns = flagged(task, ~((squares == 0) | (squares > SMALLEST) & (squares < np.inf)).all(axis=0))
+            raise FitError(f"The variance of {columns} overflows or underflows. Change its units.")
         return cls(task, present, counts, means, squares, residuals, bounds)
 
     def class_name(self, group: int) -> str:
@@ -118,7 +120,7 @@ def _centre(
     squares: Floats,
     residuals: Floats,
 ) -> bool:
-    """Fill the last three arguments, and say whether they are finite."""
+    """Fill the last three arguments, and say whether a double can hold the squares."""
     groups, columns = means.shape
     # Summing offsets from a class's first row makes the mean of a constant column exact.
     first = np.zeros(groups, dtype=np.int64)
@@ -146,10 +148,10 @@ def _centre(
             for j in range(columns):
                 residual[j] = weight * (point[j] - mean[j])
                 total[j] += residual[j] * residual[j]
-    finite = True
+    in_range = True
     for g in range(groups):
         for j in range(columns):
-            finite &= squares[g, j] < np.inf
+            in_range &= squares[g, j] == 0 or SMALLEST < squares[g, j] < np.inf
             if np.sqrt(squares[g, j] / counts[g]) <= ROUNDING_NOISE * abs(means[g, j]):
                 squares[g, j] = 0.0
-    return finite
+    return in_range

@@ -52,11 +52,19 @@ class KnnModel(Model):
         return Electorate(space, np.arange(len(space)), self.y, self.class_count)
 
 
+class _AbilitiesByDistance:
+    """Only Gower's distance reads factors. Unlike a property, this also answers for the class itself."""
+
+    def __get__(self, family: Any, owner: Any) -> Ability:
+        always = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES
+        return always | Ability.FACTORS if (family or owner).distance == "gower" else always
+
+
 @dataclass(frozen=True)
 class Knn(Family):
     name = "knn"
     label = "k-Nearest Neighbors"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES
+    abilities = _AbilitiesByDistance()
     parameters = (Parameter("k", "#Neighbors", int, low=1),)
 
     distance: str = "euclidean"
@@ -68,8 +76,6 @@ class Knn(Family):
             if self.distance != "minkowski":
                 raise InputError(f"p is the power of distance='minkowski'; {self.distance!r} takes none.")
             check_number("p", self.p, 0, 20, above_low=True)
-        if self.distance == "gower":
-            object.__setattr__(self, "abilities", self.abilities | Ability.FACTORS)
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         return [{"k": k} for k in range(5, 2 * length + 4, 2)]

@@ -37,10 +37,11 @@ class LdaModel(BayesRule):
     sphering: Floats
 
     def scores(self, values: Floats) -> Floats:
-        return (values - self.centre).dot(self.scaling)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return (values - self.centre).dot(self.scaling)
 
     def log_scores(self, values: Floats) -> Floats:
-        return _log_scores(self.scores(values), self.scores(self.means), self.prior)
+        return _log_scores(self.scores(values), (self.means - self.centre).dot(self.scaling), self.prior)
 
 
 @dataclass(frozen=True)

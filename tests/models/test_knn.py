@@ -114,3 +114,9 @@ def test_A4_k_above_the_rows():
 def test_a_bad_distance_is_refused(arguments):
     with pytest.raises(InputError, match=r"^(distance|p) "):
         rs.knn3(X, Y, **arguments)
+
+
+def test_a_loaded_gower_model_still_reads_factors(tmp_path):
+    fit = rs.knn3(X.assign(g=list("abc") * 50), Y, distance="gower")
+    fit.save(tmp_path / "model")
+    assert rs.load(tmp_path / "model").predict(type="prob", seed=1).equals(fit.predict(type="prob", seed=1))
