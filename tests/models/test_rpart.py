@@ -99,6 +99,13 @@ def test_probabilities_do_not_depend_on_the_unit_of_the_weights():
     pd.testing.assert_frame_equal(found, expected)
 
 
+@pytest.mark.parametrize("unit", [2.0**-400, 2.0**400])
+def test_the_cp_table_does_not_depend_on_the_unit_of_the_outcome(unit):
+    data = load("numeric_regression")
+    x, y = data.drop(columns="y"), data["y"] + 100
+    pd.testing.assert_frame_equal(rs.rpart(x, y * unit, seed=1).cptable, rs.rpart(x, y, seed=1).cptable)
+
+
 def test_cross_validation_reads_the_loss_as_the_tree_does():
     with pytest.warns(rs.RDifferenceWarning, match="swapped"):
         fit = rs.rpart("y ~ .", load("numeric2"), parms={"loss": [[0, 5], [1, 0]]}, seed=1)

@@ -44,8 +44,9 @@ def _cross_validate(grower: Grower, prices: Floats, folds: Ints) -> Floats:
             "rstack reads it as in the rest of the tree."
         )
     weights = np.ones(len(folds)) if grower.weights is None else grower.weights
+    unit = np.ldexp(1.0, np.frexp(prices[0])[1])  # a power of two keeps squares in range and rounds nothing
     with np.errstate(invalid="ignore"):  # under a negative cp, NaN leaves the rows where they were
-        tried = np.append(np.inf, np.sqrt(prices[:-1] * prices[1:]))
+        tried = np.append(np.inf, unit * np.sqrt((prices[:-1] / unit) * (prices[1:] / unit)))
     alpha, total = prices[-1], weights.cumsum()[-1]
     sums, previous = np.zeros((2, len(prices))), total
     for fold in range(folds.max() + 1):
@@ -56,9 +57,9 @@ def _cross_validate(grower: Grower, prices: Floats, folds: Ints) -> Floats:
         tried, alpha, previous = tried * (weight / previous), alpha * (weight / previous), weight
         tree, held_out = grower.grow_on(included, alpha), np.flatnonzero(~included)
         for cases in np.array_split(held_out, 1 + len(held_out) * len(prices) // CELLS_AT_A_TIME):
-            losses = _losses(grower, tree, cases, tried)
+            losses = _losses(grower, tree, cases, tried) / unit
             sums += [(losses * weights[cases]).sum(axis=1), (losses**2 * weights[cases]).sum(axis=1)]
-    return np.array([sums[0], np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / total, 0))])
+    return unit * np.array([sums[0], np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / total, 0))])
 
 
 def _losses(grower: Grower, tree: Tree, cases: Ints, prices: Floats) -> Array:
