@@ -127,12 +127,13 @@ CASES = [
     train_case(
         "lda", "mixed2", control={"method": "LOOCV", "classProbs": True, "summaryFunction": "twoClassSummary"}
     ),
-    train_case("lda", "holes2", na_action="omit", skip=["report"]),
+    train_case("lda", "holes2", na_action="omit"),
     train_case(
         "lda", "mixed3", formula="y ~ x1 * colour + log(size)", control=THREE_FOLDS | {"returnData": False}
     ),
     train_case("lda", "mixed3", formula="y ~ x1 * colour + log(size)"),
     train_case("lda", "iris", formula="Species ~ Petal.Width"),
+    train_case("glm", "numeric_regression", xy=True, weighted=True),
     train_case("lda", "iris", formula="Species ~ . - Petal.Width"),
     train_case("rda", "iris", tuneGrid={".lambda": [0.1, 0.5], ".gamma": [0.1, 0.02]}),
     train_case("rda", "iris", seed=2, tuneGrid={"lambda": [1 / 3], "gamma": [0.25]}),

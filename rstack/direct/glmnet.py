@@ -21,6 +21,8 @@ _DIGITS = 5
 class GlmnetFit(DirectModel):
     """An elastic-net path, with the fields of R's `glmnet`. `predict` uses `lambdaOpt`."""
 
+    responds_with_probabilities = True
+
     @property
     def lambda_(self) -> Floats:
         return self.model.path.lambdas.copy()

@@ -156,6 +156,8 @@ class LmFit(LinearFit):
 class GlmFit(LinearFit):
     """A generalised linear model, with the fields of R's `glm`."""
 
+    responds_with_probabilities = True
+
     @property
     def fitted_values(self) -> pd.Series:
         return self._by_row(self.model.mean(self.task.x))

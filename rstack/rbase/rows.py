@@ -8,6 +8,9 @@ from rstack.core.arrays import Array, Ints
 from rstack.errors import InputError
 
 
+_SET_OPERATIONS = (np.concatenate, np.hstack, np.append, np.union1d, np.intersect1d, np.setdiff1d, np.unique)
+
+
 def other_rows(rows: Array, total: int) -> Ints:
     left = np.ones(total, dtype=np.bool_)
     left[rows] = False
@@ -35,6 +38,13 @@ class Rows(np.ndarray):
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))
         return getattr(ufunc, method)(*map(_plain, inputs), **options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        result = super().__array_function__(function, types, args, kwargs)
+        is_positions = (
+            function in _SET_OPERATIONS and isinstance(result, np.ndarray) and result.dtype.kind == "i"
+        )
+        return Rows(result, self.total) if is_positions else result
 
     def __neg__(self) -> "Rows":
         if self.total is None:

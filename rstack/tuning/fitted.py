@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -20,6 +20,9 @@ from rstack.tuning.training_data import TrainingData
 class FittedModel:
     data: TrainingData
     fitted: FittedLearner
+
+    responds_with_probabilities: ClassVar[bool] = False
+    """Whether R's `type="response"` gives this model's probabilities, not its classes."""
 
     @property
     def family(self) -> Family:
@@ -49,6 +52,9 @@ class FittedModel:
             Break ties from a private stream, not the global one.
         """
         type = "prob" if type == "probs" else check_choice("type", type, ("raw", "prob", "class", "response"))
+        if type == "response" and self.labels and self.responds_with_probabilities:
+            posterior = self.predict(newdata, "prob", na_action=na_action, seed=seed)
+            return posterior.iloc[:, 1] if len(self.labels) == 2 else posterior
         check_choice("na_action", na_action, (None, "pass", "na.pass", "na_pass"))
         x, index = self.rows_of(newdata)
         stream, regression = stream_for(seed), self.data.task.is_regression

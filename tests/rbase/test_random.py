@@ -16,6 +16,8 @@ def test_R9_minus_is_the_other_rows_or_an_error(iris):
     rows = rs.createDataPartition(iris["Species"], p=0.8, list=False)
     assert sorted([*iris.iloc[rows].index, *iris.iloc[-rows].index]) == list(range(150))
     assert (-pickle.loads(pickle.dumps(rows))).tolist() == (-rows).tolist()
+    folds = rs.createFolds(iris["Species"], 3)
+    assert (-np.concatenate([folds[0], folds[1]])).tolist() == folds[2].tolist()
     assert type(rows + 1) is np.ndarray
     with pytest.raises(rs.RStackError, match="setdiff1d"):
         iris.iloc[-np.sort(rs.sample(range(150), 120))]
