@@ -135,6 +135,7 @@ CASES = [
     direct_case("mixed_regression", importance=True, nPerm=3),
     direct_case("mixed_regression", weights=True, sampsize=100, maxnodes=12),
     direct_case(few_outcomes, mtry=5),
+    direct_case("mixed3", ntree=3, replace=False, sampsize=240),
     direct_case("Glass"),
     direct_case("Sonar"),
     direct_case("BostonHousing"),

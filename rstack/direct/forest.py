@@ -13,8 +13,8 @@ from rstack.errors import InputError
 from rstack.models.forest import DirectForest
 from rstack.models.forests.tuning import default_mtry
 from rstack.rbase.factor import level_name
-from rstack.rbase.format import format_number
-from rstack.rbase.tables import number_matrix
+from rstack.rbase.format import format_column, format_numbers
+from rstack.rbase.tables import text_matrix
 
 DEPARSE_WIDTH = 60
 
@@ -69,7 +69,7 @@ class ForestFit(DirectModel):
         """Observed classes in rows, predicted ones in columns."""
         self._require("classification", "confusion")
         predicted, count = self.model.oob_predicted, len(self.labels)
-        cells = np.bincount((self.task.y * count + predicted)[predicted >= 0], minlength=count**2)
+        cells = np.bincount((self.model.observed * count + predicted)[predicted >= 0], minlength=count**2)
         table = pd.DataFrame(cells.reshape(count, count), index=self.classes, columns=self.classes)
         table["class.error"] = 1 - np.diag(table) / table.sum(axis=1)
         return table
@@ -84,7 +84,7 @@ class ForestFit(DirectModel):
     def rsq(self) -> Array:
         self._require("regression", "rsq")
         with np.errstate(invalid="ignore", divide="ignore"):
-            return 1 - self.mse / self.task.y.var()
+            return 1 - self.mse / self.model.observed.var()
 
     @public
     def importance(self, type: int | None = None, scale: bool = True) -> pd.DataFrame:
@@ -103,14 +103,18 @@ class ForestFit(DirectModel):
             raise InputError("Permutation importance was not measured. Fit with importance=True.")
         columns = {} if rise is None else dict(zip(self._measures, rise.T, strict=True))
         columns["MeanDecreaseGini" if self.labels else "IncNodePurity"] = self.model.purity
-        table = pd.DataFrame(columns, index=list(self.task.x.names))
+        table = pd.DataFrame(columns, index=self._predictors)
         return table if type is None else table.iloc[:, [type - 3]]
 
     @property
     def importanceSD(self) -> pd.DataFrame | None:
         if self.model.loss_rise_error is None:
             return None
-        return pd.DataFrame(self.model.loss_rise_error, list(self.task.x.names), self._measures, copy=True)
+        return pd.DataFrame(self.model.loss_rise_error, self._predictors, self._measures, copy=True)
+
+    @property
+    def _predictors(self) -> list[str]:
+        return list(self.fitted.prepare(self.data.task.x).names)
 
     @property
     def _measures(self) -> list[Any]:
@@ -130,18 +134,19 @@ class ForestFit(DirectModel):
         text = (
             f"\nCall:\n {_deparsed_call(self._call_arguments())} \n"
             f"               Type of random forest: {self.type}\n"
-            f"                     Number of trees: {format_number(self.ntree)}\n"
+            f"                     Number of trees: {_number(self.ntree)}\n"
             f"No. of variables tried at each split: {self.mtry}\n\n"
         )
         if not self.labels:
             return text + (
-                f"          Mean of squared residuals: {format_number(self.mse[-1])}\n"
+                f"          Mean of squared residuals: {_number(self.mse[-1])}\n"
                 f"                    % Var explained: {_percent(self.rsq[-1])}"
             )
-        names = self.task.classes
+        names = self.data.task.classes
+        cells = [format_column(column, na="NaN") for column in self.confusion.to_numpy(dtype=float).T]
         return text + (
             f"        OOB estimate of  error rate: {_percent(self.model.errors[-1, 0])}%\nConfusion matrix:\n"
-            + number_matrix(self.confusion.to_numpy(dtype=float), names, [*names, "class.error"]).rstrip("\n")
+            + text_matrix(cells, names, [*names, "class.error"]).rstrip("\n")
         )
 
     def _call_arguments(self) -> list[str]:
@@ -165,7 +170,11 @@ class ForestFit(DirectModel):
 
 
 def _percent(share: float) -> str:
-    return format_number(round(100 * float(share), 2))
+    return _number(round(100 * float(share), 2))
+
+
+def _number(value: float) -> str:
+    return format_numbers([value], na="NaN")[0]
 
 
 def _as_r(value: Any) -> str:

@@ -9,10 +9,10 @@ from rstack.core.arguments import check_whole
 from rstack.core.arrays import Array, Floats
 from rstack.core.features import Features
 from rstack.core.task import Split, Task
-from rstack.errors import FitError
 from rstack.models.family import Ability, Candidate, Grid, GridPredictions, Importance, Model, StreamOf
 from rstack.models.forests.extra import grow_extra_trees, thicket_of
-from rstack.models.forests.tuning import TunedByMtry, check_spread, default_nodesize, usable_mtry
+from rstack.models.forests.tuning import TunedByMtry, default_nodesize, usable_mtry
+from rstack.models.trees.checks import check_summable
 from rstack.models.trees.columns import unordered_level_counts
 from rstack.models.trees.grove import add_leaves, groves
 from rstack.models.trees.record import Trees
@@ -84,9 +84,7 @@ class ExtraTrees(TunedByMtry):
         return Importance(task.x.names, ("Overall",), purity[:, None])
 
     def _batches(self, task: Task, candidate: Candidate, stream: Stream) -> Iterator[Batch]:
-        check_spread(task)
-        if task.weights is not None and not task.weights.any():
-            raise FitError("All the training rows have weight 0. Give some a positive weight.")
+        check_summable(task)
         level_counts, classes = unordered_level_counts(task), len(task.classes)
         centre = task.y.mean() if task.is_regression else 0.0
         y = task.y - centre if task.is_regression else np.ones(len(task))

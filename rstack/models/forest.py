@@ -14,7 +14,8 @@ from rstack.models.family import Ability, Candidate, Grid, GridPredictions, Impo
 from rstack.models.forests import options
 from rstack.models.forests.draws import Bag, bag_of
 from rstack.models.forests.fitted import Nursery, Plan, Poll, RandomForest
-from rstack.models.forests.tuning import TunedByMtry, check_spread, default_nodesize, usable_mtry
+from rstack.models.forests.tuning import TunedByMtry, default_nodesize, usable_mtry
+from rstack.models.trees.checks import check_summable
 from rstack.rbase.factor import Factor, as_factor
 from rstack.rbase.stream import Stream
 
@@ -41,12 +42,12 @@ class Forest(TunedByMtry):
     sampsize: Any = None
     nodesize: int | None = None
     maxnodes: int | None = None
-    importance: bool = False
+    importance: bool = False  # type: ignore[assignment]
     nPerm: int = 1
 
     def __post_init__(self) -> None:
         check_whole("ntree", self.ntree, 1, 10**7)
-        check_whole("nPerm", self.nPerm, 1)
+        check_whole("nPerm", self.nPerm, 1, 10**6)
         check_flag("replace", self.replace)
         check_flag("importance", self.importance)
         if self.nodesize is not None:
@@ -83,8 +84,8 @@ class Forest(TunedByMtry):
 
     def _plan(self, task: Task) -> Plan:
         self._check_kind(task)
+        check_summable(task)
         if task.is_regression:
-            check_spread(task)
             present, cutoff, weights = np.empty(0, dtype=np.int64), np.empty(0), np.empty(0)
         else:
             present = _classes_to_separate(task)
@@ -139,6 +140,7 @@ class Forest(TunedByMtry):
         return Factor(task.y, task.classes, task.classes)
 
     def variable_importance(self, model: RandomForest, task: Task) -> Importance:
+        """`Family.importance`, whose name R's argument takes here."""
         rise = model.scaled_loss_rise()
         if rise is None:
             return Importance(task.x.names, ("Overall",), model.purity[:, None])

@@ -115,3 +115,25 @@ def test_a_forest_survives_saving_and_pickling(iris, tmp_path):
     for copy in (rs.load(tmp_path / "forest"), pickle.loads(pickle.dumps(fit))):
         assert str(copy) == str(fit)
         pd.testing.assert_frame_equal(copy.predict(iris, type="prob"), fit.predict(iris, type="prob"))
+
+
+def test_the_final_model_prints_without_the_training_rows(iris):
+    fits = [
+        rs.train(
+            "Species ~ .", iris, ntree=5, trControl=rs.trainControl(method="oob", returnData=kept), seed=1
+        )
+        for kept in (True, False)
+    ]
+    assert str(fits[0].finalModel) == str(fits[1].finalModel)
+
+
+def test_huge_predictors_give_the_same_votes(iris):
+    x, y = iris.iloc[:, :4], iris["Species"]
+    plain, huge = (rs.randomForest(x * scale, y, ntree=5, seed=1).votes for scale in (1, 2.0**1021))
+    pd.testing.assert_frame_equal(plain, huge)
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_an_outcome_whose_squares_leave_the_range_is_refused(iris, scale):
+    with pytest.raises(FitError, match="Rescale"):
+        rs.randomForest(iris.iloc[:, :3], iris["Petal.Width"] * scale)

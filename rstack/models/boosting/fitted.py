@@ -14,6 +14,7 @@ from rstack.models.boosting.rounds import BERNOULLI, GAUSSIAN, MULTINOMIAL, boos
 from rstack.models.boosting.search import search_of
 from rstack.models.boosting.tree import sapling_of
 from rstack.models.family import Candidate, Model
+from rstack.models.trees.checks import check_summable
 from rstack.models.trees.columns import unordered_level_counts
 from rstack.models.trees.grove import add_leaves, groves
 from rstack.models.trees.orders import orders_from
@@ -114,6 +115,7 @@ class Booster:
     """Boosts on one training set, which it sorts once for every candidate."""
 
     def __init__(self, task: Task) -> None:
+        check_summable(task)
         self.distribution, self.class_count = distribution_for(task), len(task.classes)
         self.present = (
             np.empty(0, dtype=np.int64) if task.is_regression else np.flatnonzero(task.class_counts)
@@ -183,6 +185,4 @@ def _first_of_each_class_first(y: Ints) -> Ints:
 def _scaled_weights(task: Task) -> Floats:
     if task.weights is None:
         return np.ones(len(task))
-    if not task.weights.any():
-        raise FitError("All the training rows have weight 0. Give some a positive weight.")
     return task.weights * len(task) / r_sum(task.weights)

@@ -10,7 +10,7 @@ import numpy as np
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Orders, Span
-from rstack.models.trees.splits import LEFT, MISSING, RIGHT
+from rstack.models.trees.splits import LEFT, MISSING, RIGHT, midpoint
 
 
 class Part(NamedTuple):
@@ -153,7 +153,7 @@ def _try_cuts(search: Search, node: int, column: int, ordered: Array, right: Par
             gain = _gain(left, right, missing)
             if gain > best:
                 best, bar = gain, (gain * (1 - 1e-6) - given - noise) * weight
-                search.cuts[node] = (low + high) / 2
+                search.cuts[node] = midpoint(low, high)
                 _record(search, node, column, gain, left, right, missing)
 
 

@@ -62,6 +62,7 @@ class RandomForest(Model):
     trees: Trees
     poll: Poll
     mtry: int
+    observed: Array
     oob_times: Ints
     oob_votes: Floats
     oob_predicted: Array
@@ -142,7 +143,17 @@ class Nursery:
         rise, error = (None, None) if shuffles is None else shuffles.mean_and_error(poll.ntree)
         purity = growth.purity / poll.ntree
         return RandomForest(
-            trees, poll, mtry, unseen.times, unseen.votes, predicted, unseen.errors, purity, rise, error
+            trees,
+            poll,
+            mtry,
+            self.task.y,
+            unseen.times,
+            unseen.votes,
+            predicted,
+            unseen.errors,
+            purity,
+            rise,
+            error,
         )
 
     def _accounts(self, mtry: int) -> tuple[Growth, Unseen, Shuffles | None]:

@@ -17,6 +17,7 @@ from rstack.models.trees.grove import set_split
 from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, hand_down, ordered_rows, set_span, span_of, split_rows
 from rstack.models.trees.record import LEAF, Nodes
+from rstack.models.trees.splits import midpoint
 
 SCREENED_FROM_MTRY = 4
 
@@ -211,7 +212,7 @@ def _divide(
         for i in range(len(rows)):
             rows[i] = ordered[i]
             growth.goes_right[ordered[i]] = i > last_left
-        cut, on_left = (values[rows[last_left]] + values[rows[last_left + 1]]) / 2, last_left + 1
+        cut, on_left = midpoint(values[rows[last_left]], values[rows[last_left + 1]]), last_left + 1
     middle = span.start + on_left
     _make_child(growth, classes, child, Span(span.start, middle, 1 - span.shelf))
     _make_child(growth, classes, child + 1, Span(middle, span.stop, 1 - span.shelf))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rstack.core.task import Task
-from rstack.errors import FitError, InputError
+from rstack.errors import InputError
 from rstack.models.family import Candidate, Family, Grid, Parameter, paired
 from rstack.rbase.stream import Stream
 
@@ -26,11 +26,6 @@ def default_nodesize(task: Task) -> int:
 def usable_mtry(task: Task, candidate: Candidate) -> int:
     """Preprocessing can leave a resample with fewer columns than `mtry`; R then tries them all."""
     return min(int(candidate["mtry"]), len(task.x.names))
-
-
-def check_spread(task: Task) -> None:
-    if task.is_regression and np.abs(task.y).max() * len(task) > 1e150:
-        raise FitError("The outcome is too large for its squares to be summed. Rescale it.")
 
 
 @dataclass(frozen=True)

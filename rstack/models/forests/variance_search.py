@@ -16,6 +16,7 @@ from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, ordered_rows
 from rstack.models.trees.quicksort import quicksort
 from rstack.models.trees.record import LEAF
+from rstack.models.trees.splits import midpoint
 
 ROUNDING = 2e-15
 """Times (rows × largest outcome)², a bound on the error of a node's gains."""
@@ -86,7 +87,7 @@ def best_split(
             is_exact = records == 0 or abs(gain - best) <= margin
             if not is_exact:
                 skip(state, records)
-                cut = (values[ordered[position]] + values[ordered[position + 1]]) / 2
+                cut = midpoint(values[ordered[position]], values[ordered[position + 1]])
         if is_exact:
             gain, cut = _exact_pass(growth, outcomes, node, column, levels, cut, state)
             if not best_is_exact and abs(gain - best) <= margin:
@@ -163,7 +164,7 @@ def _exact_pass(
             gain = left * left / (i + 1) + right * right / (size - i - 1) - unsplit
             if gain >= best and len(state):
                 leads, tied = wins(gain, best, tied, state)
-                cut = (keys[i] + keys[i + 1]) / 2 if leads else cut
+                cut = midpoint(keys[i], keys[i + 1]) if leads else cut
             best = max(best, gain)
     return best, cut
 

@@ -24,3 +24,9 @@ def child_of(value: float, cut: float, by_level: bool, routes: Array) -> int:
     if by_level:
         return np.int64(routes[int(cut + value)])  # type: ignore[return-value]
     return RIGHT if value > cut else LEFT
+
+
+@kernel
+def midpoint(low: float, high: float) -> float:
+    """Rounded as `(low + high) / 2` is, but it cannot overflow."""
+    return low / 2 + high / 2

@@ -1,0 +1,18 @@
+"""What a training set must allow before trees are grown on sums of squares."""
+
+import numpy as np
+
+from rstack.core.task import Task
+from rstack.errors import FitError
+
+LARGEST_SUM = 1e150
+SMALLEST_SPREAD = 1e-120
+
+
+def check_summable(task: Task) -> None:
+    if task.weights is not None and not task.weights.any():
+        raise FitError("All the training rows have weight 0. Give some a positive weight.")
+    if not task.is_regression:
+        return
+    if np.abs(task.y).max() > LARGEST_SUM / len(task) or 0 < np.ptp(task.y) < SMALLEST_SPREAD:
+        raise FitError("The outcome is too large or too small for its squares to be summed. Rescale it.")
