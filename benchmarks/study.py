@@ -5,6 +5,7 @@ python -m benchmarks.study FOLDER [--fetch]
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,7 @@ from benchmarks.study_peer import outer_folds, peer_posteriors
 ERROR_FLOOR = 1.0
 """In %. Without it one perfect set would make a geometric mean zero."""
 
-GAUSSIAN_BAYES = rs.caretModelSpec("nb", tuneGrid={"usekernel": [False], "fL": [1], "adjust": [1]})
-TALK_LEARNERS = ["knn", GAUSSIAN_BAYES, "rpart"]
+TALK_LEARNERS = ["knn", "nb", "rpart"]
 SETTINGS = {
     "in-sample": "The talk's three learners, in-sample posteriors: error in %",
     "out-of-fold": "The talk's three learners, out-of-fold posteriors: error in %",
@@ -38,7 +38,8 @@ def talk_errors(data, folds, seed, in_sample):
 
 def stack_posteriors(training, testing, seed):
     ensemble = rs.stack(training.iloc[:, :-1], training.iloc[:, -1], seed=seed)
-    return ensemble.predict(testing, type="prob").to_numpy(), ensemble.levels
+    with warnings.catch_warnings(action="ignore", category=rs.RStackWarning):  # a rare level may be held out
+        return ensemble.predict(testing, type="prob").to_numpy(), ensemble.levels
 
 
 def default_scores(data, folds, seed):

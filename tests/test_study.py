@@ -7,7 +7,8 @@ from benchmarks import study, study_data
 
 
 def test_the_talks_geometric_means_come_back():
-    assert study.geometric_means(study_data.TALK).round(2).tolist() == [19.78, 19.72, 19.64, 20.47, 16.80]
+    printed = [19.78, 19.72, 19.64, 20.47, 16.80]  # from errors with more digits than the talk shows
+    assert study.geometric_means(study_data.TALK).tolist() == pytest.approx(printed, abs=0.01)
 
 
 def test_a_perfect_set_counts_as_one_percent():

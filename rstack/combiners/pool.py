@@ -14,7 +14,7 @@ from rstack.models.family import Ability, Candidate, Family, Grid, Parameter
 from rstack.rbase.stream import Stream
 
 SHRINKAGE = 5.0
-_OFFSET_PENALTY = 100.0
+OFFSET_PENALTY = 100.0
 _LOWEST_OFFSET = -50.0
 _NEWTON_STEPS = 50
 _LAST_STEP = 1e-4  # convergence is quadratic, so the next would be about 1e-8
@@ -68,7 +68,7 @@ class Pool(Family):
 
 def _penalty(learners: int, classes: int, shrinkage: float) -> Floats:
     """On the weights' spread, on their sum's distance from 1, and on the offsets."""
-    penalty = _OFFSET_PENALTY * np.eye(learners + classes)
+    penalty = OFFSET_PENALTY * np.eye(learners + classes)
     penalty[:learners, :learners] = (shrinkage + 1e-6) * (np.eye(learners) - 1 / learners) + 1
     return penalty
 

@@ -22,7 +22,7 @@ def _knn(task: Task, room: Room) -> Grid:
 
 
 def _naive_bayes(task: Task, room: Room) -> Grid:
-    return crossed({"usekernel": [False, True], "fL": [1.0], "adjust": [1.0]})
+    return crossed({"usekernel": [False], "fL": [1.0], "adjust": [1.0]})
 
 
 def _tree(task: Task, room: Room) -> Grid:

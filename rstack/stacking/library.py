@@ -3,11 +3,14 @@
 from typing import Any
 
 from rstack.core.task import Task
+from rstack.models.family import crossed
 from rstack.stacking.specs import ModelSpec
 
 _MOST_ROWS_FOR_SVM = 12_000
 _MOST_ROWS_FOR_KNN = 30_000
 _MOST_WEIGHTS_FOR_NNET = 800
+# Named in a methodList, nb is Gaussian; here it may also use kernel densities.
+_GRIDS = {"nb": crossed({"usekernel": [False, True], "fL": [1.0], "adjust": [1.0]})}
 
 
 def default_library(task: Task) -> dict[str, ModelSpec]:
@@ -28,4 +31,8 @@ def default_library(task: Task) -> dict[str, ModelSpec]:
         "extraTrees": trees,
         "gbm": {},
     }
-    return {name: ModelSpec(name, arguments=given) for name, given in members.items() if given is not None}
+    return {
+        name: ModelSpec(name, _GRIDS.get(name), arguments=given)
+        for name, given in members.items()
+        if given is not None
+    }

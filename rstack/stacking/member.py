@@ -18,7 +18,6 @@ from rstack.tuning.learner import Learner
 from rstack.tuning.methods import family_of
 
 _OWN_FAMILIES = {"kernelRidge": "kernel_ridge:KernelRidge", "svmMargin": "margin_svm:MarginSvm"}
-_ARGUMENTS = {"nb": {"variance_floor": 0.001}}
 NEED_FULL_RANK = ("lda", "qda", "lm", "glm")
 _BLIND_TO_UNITS = (*NEED_FULL_RANK, "nb", "rpart", "rf", "extraTrees", "gbm", "treebag")
 _SWAYED_BY_OUTLIERS = ("kernelRidge", "svmMargin", "nnet")
@@ -57,10 +56,23 @@ def _family(spec: ModelSpec) -> Family:
     if not isinstance(spec.method, str):
         return family_of(spec.method, spec.arguments, spec.tuneGrid[0] if spec.tuneGrid else ())
     if spec.method not in _OWN_FAMILIES:
-        return family_of(spec.method, _ARGUMENTS.get(spec.method, {}) | spec.arguments)
+        return family_of(spec.method, _usual_arguments(spec) | spec.arguments)
     kind = resolve_name(f"rstack.stacking.learners.{_OWN_FAMILIES[spec.method]}")
     check_names(spec.arguments, [field.name for field in fields(kind)], f"Method {spec.method!r}")
     return kind(**spec.arguments)
+
+
+def _usual_arguments(spec: ModelSpec) -> dict[str, Any]:
+    if spec.method == "nb":
+        return {"variance_floor": 0.001}
+    # Grown in full and left to `cp`, a tree can learn exact rules, which R's leaves of 7 rows blur.
+    if (
+        spec.method == "rpart"
+        and spec.has_our_grid
+        and not {"control", "minsplit", "minbucket"} & set(spec.arguments)
+    ):
+        return {"minsplit": 2, "minbucket": 1}
+    return {}
 
 
 def _check_suits(name: str, family: Family, task: Task) -> None:
@@ -86,13 +98,12 @@ def _tidying(family: Family, spec: ModelSpec, control: TrainControl) -> Tidying:
         steps = [] if family.name in _BLIND_TO_UNITS else ["center", "scale"]
     recipe = Recipe.of(steps, control.preProcOptions)
     # The stack's own grid for rda always has a ridge; a user's may not.
-    has_our_grid = spec.tuneGrid is None and spec.tuneLength is None
-    full_rank = family.name in NEED_FULL_RANK or (family.name == "rda" and not has_our_grid)
+    full_rank = family.name in NEED_FULL_RANK or (family.name == "rda" and not spec.has_our_grid)
     return Tidying(
         recipe.methods if recipe.imputes else (*recipe.methods, "medianImpute"),
         recipe.options,
         factors="kept" if Ability.FACTORS in family.abilities else "full rank" if full_rank else "indicators",
         softens=is_ours and family.name in _SWAYED_BY_OUTLIERS,
         marks_missing=is_ours and not full_rank and family.name not in ("nb", "rda"),
-        most_columns=_MOST_COLUMNS_FOR_RDA if family.name == "rda" and has_our_grid else None,
+        most_columns=_MOST_COLUMNS_FOR_RDA if family.name == "rda" and spec.has_our_grid else None,
     )

@@ -25,6 +25,10 @@ class ModelSpec:
     def name(self) -> str:
         return self.method if isinstance(self.method, str) else type(self.method).__name__
 
+    @property
+    def has_our_grid(self) -> bool:
+        return self.tuneGrid is None and self.tuneLength is None
+
 
 @public
 def caretModelSpec(

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rstack.combiners.base import Combination, LinearCombination, targets
-from rstack.combiners.logit import LogOdds, mnlogit
+from rstack.combiners.likelihood import mnlogit
+from rstack.combiners.logit import LogOdds
 from rstack.combiners.spectrum import RANK_CUTOFF, Spectrum
 from rstack.core.task import Task
 from rstack.rbase.tables import WIDTH, named_vector, number_matrix

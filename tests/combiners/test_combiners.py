@@ -48,7 +48,8 @@ def fitted(name, task, candidate=None, **arguments):
 
 @pytest.mark.parametrize(
     ("name", "task"),
-    [(name, noisy_posteriors()) for name in COMBINERS] + [(name, noisy_predictions()) for name in REGRESSORS],
+    [(name, noisy_posteriors(skills=skills)) for name in COMBINERS for skills in [(1.5, 1, 0), (6, 5)]]
+    + [(name, noisy_predictions()) for name in REGRESSORS],
 )
 def test_shared_work_gives_the_plain_loop(name, task):
     family, split = COMBINERS[name](), Split(task, np.arange(90), np.arange(90, 120))

@@ -9,7 +9,6 @@ from rstack.errors import ArgumentError, FitError, InputError
 
 COMBINERS = ["ols", "ridge", "pcr", "logit", "nw", "convex", "pool"]
 ONE_NEIGHBOUR = rs.caretModelSpec("knn", tuneGrid={"k": [1]})
-GAUSSIAN = rs.caretModelSpec("nb", tuneGrid={"usekernel": [False], "fL": [0], "adjust": [1]})
 
 
 def test_posteriors_are_each_learners_held_out_ones_in_row_order(iris, five_folds):
@@ -48,7 +47,7 @@ def test_scores_are_the_learners_posteriors_times_coef(iris, combiner):
 )
 def test_S1_rounding_noise_gets_no_weight(iris, five_folds, combiner, grid):
     ensemble = rs.stack(
-        "Species ~ .", iris, ["lda", "qda", GAUSSIAN], combiner, tuneGrid=grid, trControl=five_folds
+        "Species ~ .", iris, ["lda", "qda", "nb"], combiner, tuneGrid=grid, trControl=five_folds
     )
     x = iris.iloc[:, :4]
     midpoints = (x[:50] + x[50:100].to_numpy()) / 2
