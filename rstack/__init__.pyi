@@ -6,6 +6,7 @@ from .direct.discriminant import qda as qda
 from .direct.discriminant import rda as rda
 from .direct.forest import randomForest as randomForest
 from .direct.neighbours import knn3 as knn3
+from .direct.neighbours import knnreg as knnreg
 from .direct.networks import multinom as multinom
 from .direct.networks import nnet as nnet
 from .direct.svm import svm as svm

@@ -72,7 +72,8 @@ def listing(items: Iterable[object], most: int = 10) -> str:
 
 
 def check_choice(name: str, value: Any, choices: Collection[T]) -> T:
-    if not (value is None or np.isscalar(value)) or value not in choices:
+    is_single: bool = value is None or np.isscalar(value)
+    if not is_single or value not in choices:
         raise InputError(
             f"{name} must be one of {listing(choices, most=30)}, not {value!r}.{suggestion(value, choices)}"
         )

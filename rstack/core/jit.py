@@ -28,6 +28,10 @@ def kernel(function: F) -> F:
     return kernel_with()(function)
 
 
+bare_kernel = kernel_with(_nrt=False, no_cfunc_wrapper=True)
+"""A kernel that allocates nothing, and so can drop the reference counts that would dominate short loops."""
+
+
 class _FirstCompilation(event.Listener):
     """Explains the pause, once in a process."""
 

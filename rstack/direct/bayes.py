@@ -6,11 +6,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from rstack.core.arguments import public
 from rstack.direct import bayes_report
 from rstack.direct.discriminant import outcome_of
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import DirectModel, Inputs, fit_direct
+from rstack.direct.model import DirectModel, Inputs, direct_function, fit_direct
 from rstack.models import naive_bayes
 from rstack.models.bayes_rule import Prior
 from rstack.rbase.format import number_text
@@ -92,7 +91,7 @@ class NaiveBayesFit(DirectModel):
         return echoed_call("NaiveBayes.default", [*inputs, *arguments], 60)
 
 
-@public
+@direct_function
 def NaiveBayes(
     x: Any = None,
     y: Any = None,

@@ -7,12 +7,12 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from rstack.core.arguments import check_flag, check_number, check_whole, public
+from rstack.core.arguments import check_flag, check_number, check_whole
 from rstack.core.arrays import Floats
 from rstack.core.notices import gathering, warn, warn_difference
 from rstack.core.task import Task
 from rstack.direct.discriminant_fits import LdaFit, QdaFit, RdaFit, weighted_error
-from rstack.direct.model import Inputs, fit_direct, fit_read, read_direct
+from rstack.direct.model import Inputs, direct_function, fit_direct, fit_read, read_direct
 from rstack.errors import InputError
 from rstack.models import leave_one_out
 from rstack.models.bayes_rule import Prior, prior_of
@@ -40,7 +40,7 @@ class LeaveOneOut:
     posterior: pd.DataFrame
 
 
-@public
+@direct_function
 def lda(
     x: Any = None,
     y: Any = None,
@@ -88,7 +88,7 @@ def lda(
     return fit
 
 
-@public
+@direct_function
 def qda(
     x: Any = None,
     y: Any = None,
@@ -117,7 +117,7 @@ def qda(
     return fit
 
 
-@public
+@direct_function
 def rda(
     x: Any = None,
     y: Any = None,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rstack.core.arguments import check_choice, check_flag, public
 from rstack.core.arrays import Array
-from rstack.direct.model import DirectModel, Inputs, fit_read, read_direct
+from rstack.direct.model import DirectModel, Inputs, direct_function, fit_read, read_direct
 from rstack.errors import InputError
 from rstack.models.forest import DirectForest
 from rstack.models.forests.tuning import default_mtry
@@ -194,7 +194,7 @@ def _deparsed_call(arguments: list[str]) -> str:
     return " ".join(lines) + last
 
 
-@public
+@direct_function
 def randomForest(
     x: Any = None,
     y: Any = None,

@@ -81,7 +81,8 @@ def direct_function(function: Callable[P, View]) -> Callable[P, View]:
         arguments = {name: value for name, value in given.items() if name not in _NOT_FOR_R}
         origin = Origin.at(stream_for(given.get("seed")), arguments, function.__name__)
         fit = function(*args, **kwargs)
-        return replace(fit, origin=origin.finished(started))
+        # Under CV=True lda and qda return predictions, not a model.
+        return replace(fit, origin=origin.finished(started)) if isinstance(fit, DirectModel) else fit
 
     return public(remembering)
 
@@ -104,14 +105,11 @@ def fit_read(
     view: type[View], family: Family, candidate: Candidate, data: TrainingData, seed: int | None
 ) -> View:
     """For a function that needs the data to settle its candidate. Parameters left out are not checked."""
-    started = time.perf_counter()
     checks = {parameter.name: parameter.checked for parameter in family.parameters}
     candidate = {name: checks[name](value) if name in checks else value for name, value in candidate.items()}
-    learner, stream = Learner(family), stream_for(seed)
-    origin = Origin.at(stream, {})
+    learner = Learner(family)
     family.check(learner.readable(data.task), [candidate], len(data.task))
-    fitted = learner.fit(data.task, candidate, stream)
-    return view(data, fitted, origin.finished(started))
+    return view(data, learner.fit(data.task, candidate, stream_for(seed)))
 
 
 def fit_direct(

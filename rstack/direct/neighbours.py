@@ -5,8 +5,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from rstack.core.arguments import public
-from rstack.direct.model import DirectModel, Inputs, fit_direct, fit_read, read_direct
+from rstack.direct.model import DirectModel, Inputs, direct_function, fit_direct, fit_read, read_direct
 from rstack.errors import InputError
 from rstack.models.knn import Knn
 from rstack.rbase.tables import named_vector
@@ -36,7 +35,7 @@ class KnnFit(DirectModel):
         return f"{self.k}-nearest neighbor model\nTraining set outcome distribution:\n\n{table}"
 
 
-@public
+@direct_function
 def knn3(
     x: Any = None,
     y: Any = None,
@@ -72,7 +71,7 @@ def knn3(
     return fit_direct(KnnFit, Knn(distance=distance, p=p), {"k": k}, x, y, inputs, as_classes=True)
 
 
-@public
+@direct_function
 def knnreg(
     x: Any = None,
     y: Any = None,

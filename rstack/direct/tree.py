@@ -10,7 +10,7 @@ import pandas as pd
 from rstack.core.arguments import check_choice, check_number, check_whole, listing, public
 from rstack.core.notices import warn_difference
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import DirectModel, Inputs, fit_read, read_direct
+from rstack.direct.model import DirectModel, Inputs, direct_function, fit_read, read_direct
 from rstack.direct.tree_reports import cp_text, summary_text, tree_text
 from rstack.errors import InputError
 from rstack.models.cart.complexity import COLUMNS
@@ -152,7 +152,7 @@ def rpart_control(**settings: Unpack[Settings]) -> dict[str, Any]:
     return asdict(Control.merged(None, settings))
 
 
-@public
+@direct_function
 def rpart(
     x: Any = None,
     y: Any = None,

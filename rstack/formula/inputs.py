@@ -51,7 +51,11 @@ def model_data(x: Any, y: Any, *, keep_factors: bool, na_action: str = "fail") -
     _check_text(design, response, outcome)
     if len(rows) < len(table):
         design, outcome = design.take(rows), take(outcome, rows)
-    design = replace(design, values=tuple(map(_without_empty_levels, terms.variables, design.values)))
+    used = (
+        _without_empty_levels(*pair, keep_factors)
+        for pair in zip(terms.variables, design.values, strict=True)
+    )
+    design = replace(design, values=tuple(used))
     own = table.copy({*(column.name for column in design.columns), *_columns_of(terms.response, table)}, rows)
     blueprint, features = design.build(
         named=isinstance(x, str) or has_column_names(x), keep_factors=keep_factors
@@ -109,12 +113,12 @@ def _check_text(design: Design, response: Node, outcome: Evaluated) -> None:
             check_meant_as_factor(value, node.text, is_outcome=node is response)
 
 
-def _without_empty_levels(node: Node, value: Evaluated) -> Evaluated:
+def _without_empty_levels(node: Node, value: Evaluated, keep_factors: bool) -> Evaluated:
     """TRUE and FALSE are both known levels, whichever occur."""
     if not isinstance(value, Factor) or isinstance(value, Logical):
         return value
     used = value.without_empty_levels()
-    if value.ordered and used is not value:
+    if value.ordered and used is not value and not keep_factors:
         warn_difference(
             f"The ordered factor {title(node)!r} has levels without rows. caret counts them when it forms "
             "polynomial contrasts; rstack drops them first."

@@ -116,7 +116,7 @@ def _measure(fit: FittedModel, use_model: bool, nonpara: bool) -> tuple[str, Imp
     if not len(task):
         raise InputError("varImp needs the training rows. Train again without returnData=False.")
     # A forest's argument `importance` takes the method's name.
-    measure = getattr(fit.family, "variable_importance", None) or fit.family.importance
+    measure = fit.family.variable_importance
     own = measure(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
     if own is not None:
         return fit.family.name, own

@@ -48,14 +48,7 @@ class ExtraForest(Model):
 class ExtraTrees(TunedByMtry):
     name = "extraTrees"
     label = "Random Forest by Randomization"
-    abilities = (
-        Ability.CLASSIFICATION
-        | Ability.REGRESSION
-        | Ability.PROBABILITIES
-        | Ability.WEIGHTS
-        | Ability.FACTORS
-        | Ability.EMPTY_CLASSES
-    )
+    abilities = Ability.ANY_OUTCOME | Ability.WEIGHTS | Ability.FACTORS | Ability.EMPTY_CLASSES
 
     ntree: int = 500
     nodesize: int | None = None
@@ -79,7 +72,7 @@ class ExtraTrees(TunedByMtry):
                 result.posterior[position] = means
         return result
 
-    def importance(self, model: ExtraForest, task: Task) -> Importance:
+    def variable_importance(self, model: ExtraForest, task: Task) -> Importance:
         purity = np.sum([batch.purity for batch in model.batches], axis=0) / model.ntree
         return Importance(task.x.names, ("Overall",), purity[:, None])
 

@@ -34,6 +34,7 @@ class Ability(Flag):
     """Fits and predicts rows with NaN. Other families never see one."""
     EMPTY_CLASSES = auto()
     """Takes classes with no training row. For other families they are removed, and get posterior 0."""
+    ANY_OUTCOME = CLASSIFICATION | PROBABILITIES | REGRESSION
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,10 @@ class Model:
         return self.posterior(x, stream).argmax(axis=1)
 
     def out_of_bag(self) -> Array:
-        """Each training row's prediction by the members that did not see it; -1 or NaN if all did."""
+        """Each training row's prediction by the members that did not see it; -1 or NaN if all did.
+
+        Where caret averages the single members' scores instead, it has a row for each member.
+        """
         raise NotImplementedError
 
 
@@ -161,7 +165,7 @@ class Family:
                 result.failures[position] = str(error)
         return result
 
-    def importance(self, model: Any, task: Task) -> Importance | None:
+    def variable_importance(self, model: Any, task: Task) -> Importance | None:
         """The model's own measure for `varImp`; None where caret falls back on a filter."""
         return None
 

@@ -25,13 +25,7 @@ class Forest(TunedByMtry):
     name = "rf"
     label = "Random Forest"
     abilities = (
-        Ability.CLASSIFICATION
-        | Ability.REGRESSION
-        | Ability.PROBABILITIES
-        | Ability.WEIGHTS
-        | Ability.OUT_OF_BAG
-        | Ability.FACTORS
-        | Ability.EMPTY_CLASSES
+        Ability.ANY_OUTCOME | Ability.WEIGHTS | Ability.OUT_OF_BAG | Ability.FACTORS | Ability.EMPTY_CLASSES
     )
 
     ntree: int = 500
@@ -42,7 +36,7 @@ class Forest(TunedByMtry):
     sampsize: Any = None
     nodesize: int | None = None
     maxnodes: int | None = None
-    importance: bool = False  # type: ignore[assignment]
+    importance: bool = False
     nPerm: int = 1
 
     def __post_init__(self) -> None:

@@ -33,13 +33,7 @@ class Gbm(Family):
     name = "gbm"
     label = "Stochastic Gradient Boosting"
     abilities = (
-        Ability.CLASSIFICATION
-        | Ability.REGRESSION
-        | Ability.PROBABILITIES
-        | Ability.WEIGHTS
-        | Ability.FACTORS
-        | Ability.MISSING
-        | Ability.EMPTY_CLASSES
+        Ability.ANY_OUTCOME | Ability.WEIGHTS | Ability.FACTORS | Ability.MISSING | Ability.EMPTY_CLASSES
     )
     parameters = (
         Parameter("n.trees", "# Boosting Iterations", int, low=1, high=10**7),
@@ -116,5 +110,5 @@ class Gbm(Family):
                     result.posterior[position] = model.probabilities(scores[stage])
         return result
 
-    def importance(self, model: Boosted, task: Task) -> Importance:
+    def variable_importance(self, model: Boosted, task: Task) -> Importance:
         return Importance(task.x.names, ("Overall",), model.influence[:, None])

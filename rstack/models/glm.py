@@ -73,7 +73,7 @@ class GlmModel(Model):
 class Glm(Family):
     name = "glm"
     label = "Generalized Linear Model"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.WEIGHTS
+    abilities = Ability.ANY_OUTCOME | Ability.WEIGHTS
 
     family: str | None = None
     link: str | None = None
@@ -129,7 +129,7 @@ class Glm(Family):
             result.posterior[:] = model.posterior(split.test, stream)
         return result
 
-    def importance(self, model: GlmModel, task: Task) -> Importance:
+    def variable_importance(self, model: GlmModel, task: Task) -> Importance:
         return t_importance(model.iterate.solution, task, model.dispersion(task))
 
     def _distribution_and_link(self, task: Task) -> tuple[str, str]:

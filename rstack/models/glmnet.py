@@ -73,7 +73,7 @@ class GlmnetModel(Model):
 class Glmnet(Family):
     name = "glmnet"
     label = "glmnet"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.WEIGHTS
+    abilities = Ability.ANY_OUTCOME | Ability.WEIGHTS
     parameters = (
         Parameter("alpha", "Mixing Percentage", low=0, high=1),
         Parameter("lambda", "Regularization Parameter", low=0),
@@ -154,7 +154,7 @@ class Glmnet(Family):
                 result.posterior[positions] = model.posterior_from(scores)
         return result
 
-    def importance(self, model: GlmnetModel, task: Task) -> Importance:
+    def variable_importance(self, model: GlmnetModel, task: Task) -> Importance:
         slopes = model.path.at(np.array([model.lambda_]))[1][0]
         columns = task.classes if model.family == "multinomial" else ("Overall",)
         return Importance(task.x.names, columns, np.abs(slopes.T))

@@ -56,7 +56,7 @@ class _AbilitiesByDistance:
     """Only Gower's distance reads factors. Unlike a property, this also answers for the class itself."""
 
     def __get__(self, family: Any, owner: Any) -> Ability:
-        always = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES
+        always = Ability.ANY_OUTCOME
         return always | Ability.FACTORS if (family or owner).distance == "gower" else always
 
 

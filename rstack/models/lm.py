@@ -64,5 +64,5 @@ class Lm(Family):
         solutions = [least_squares(sample, bool(candidate["intercept"]), _TOLERANCE) for candidate in grid]
         return GridPredictions(np.array([solution(split.test.values) for solution in solutions]))
 
-    def importance(self, model: LmModel, task: Task) -> Importance:
+    def variable_importance(self, model: LmModel, task: Task) -> Importance:
         return t_importance(model.solution, task, model.dispersion(task))

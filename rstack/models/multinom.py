@@ -48,7 +48,7 @@ class Multinom(NetworkFamily):
         free[0] &= outputs == 1
         return Start(architecture, np.zeros(free.size), free.ravel())
 
-    def importance(self, model: Network, task: Task) -> Importance:
+    def variable_importance(self, model: Network, task: Task) -> Importance:
         return Importance(task.x.names, ("Overall",), np.abs(coefficients(model)[:, 1:]).sum(axis=0)[:, None])
 
 

@@ -30,7 +30,7 @@ class Nnet(NetworkFamily):
 
     name = "nnet"
     label = "Neural Network"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.WEIGHTS
+    abilities = Ability.ANY_OUTCOME | Ability.WEIGHTS
     parameters = (Parameter("size", "#Hidden Units", int, low=0), DECAY)
 
     Wts: Sequence[float] | None = None
@@ -94,7 +94,7 @@ class Nnet(NetworkFamily):
             return class_outputs(len(task.classes))
         return 1, "linear" if self.linout else "entropy" if self.entropy else "logistic"
 
-    def importance(self, model: Network, task: Task) -> Importance | None:
+    def variable_importance(self, model: Network, task: Task) -> Importance | None:
         """Garson's measure. In caret's form the output weights cancel, so every class has the same."""
         shape = model.architecture
         incoming = np.abs(

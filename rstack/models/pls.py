@@ -130,7 +130,7 @@ class ComponentFamily(Family):
 class Pls(ComponentFamily):
     name = "pls"
     label = "Partial Least Squares"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES
+    abilities = Ability.ANY_OUTCOME
 
     probMethod: str = "softmax"
 
@@ -151,7 +151,7 @@ class Pls(ComponentFamily):
         width = len(task.x.names)  # caret draws this many, whatever tuneLength is
         return _distinct_counts(stream.sample(width, width, replace=True))
 
-    def importance(self, model: ComponentModel, task: Task) -> Importance:
+    def variable_importance(self, model: ComponentModel, task: Task) -> Importance:
         """Each component's absolute coefficients, weighted by its share of the fall in squared error."""
         total = model.y_explained.sum(axis=0)
         shares = model.y_explained / np.where(total > 0, total, 1.0)

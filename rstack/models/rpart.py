@@ -35,13 +35,7 @@ from rstack.models.family import (
 from rstack.rbase.stream import Stream
 
 TREE_ABILITIES = (
-    Ability.CLASSIFICATION
-    | Ability.REGRESSION
-    | Ability.PROBABILITIES
-    | Ability.WEIGHTS
-    | Ability.FACTORS
-    | Ability.MISSING
-    | Ability.EMPTY_CLASSES
+    Ability.ANY_OUTCOME | Ability.WEIGHTS | Ability.FACTORS | Ability.MISSING | Ability.EMPTY_CLASSES
 )
 
 
@@ -164,7 +158,7 @@ class Rpart(Family):
             predicted, grower.costs.posterior(tree.class_weights, len(split.whole.classes))[nodes]
         )
 
-    def importance(self, model: RpartModel, task: Task) -> Importance:
+    def variable_importance(self, model: RpartModel, task: Task) -> Importance:
         """Each predictor's improvements, as a split and as a competitor. Those with none come last."""
         totals = summed_improvements(model.tree)
         return importance_table(task.x.names, totals, first=totals > 0)

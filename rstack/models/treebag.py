@@ -54,13 +54,16 @@ class TreebagModel(Model):
         pooled = self._pooled(x.values)
         return _elect(pooled, stream) if self.class_count else pooled / len(self.trees)
 
-    def out_of_bag(self, stream: Stream | None = None) -> Array:
-        """A tied vote goes to the first class or, as in ipred, to one that `stream` draws."""
+    def out_of_bag(self) -> Array:
+        return self.left_out
+
+    def pooled_out_of_bag(self, stream: Stream) -> Array:
+        """As in ipred, a tied vote goes to a class that `stream` draws."""
         voters = np.count_nonzero(~np.isnan(self.left_out), axis=0)
         if not self.class_count:
             return np.nansum(self.left_out, axis=0) / np.where(voters, voters, np.nan)
         votes = np.column_stack([(self.left_out == k).sum(axis=0) for k in range(self.class_count)])
-        return np.where(voters, votes.argmax(axis=1), -1) if stream is None else _elect(votes, stream)
+        return _elect(votes, stream)
 
     def _pooled(self, x: Floats) -> Floats:
         """The sum of the trees' means, or their votes for each class."""
@@ -111,7 +114,7 @@ class Treebag(Family):
         posterior = model.posterior(split.test, stream)[np.newaxis] if probabilities else None
         return GridPredictions(model.predict(split.test, stream)[np.newaxis], posterior)
 
-    def importance(self, model: TreebagModel, task: Task) -> Importance:
+    def variable_importance(self, model: TreebagModel, task: Task) -> Importance:
         means = r_mean(np.array([summed_improvements(tree) for tree in model.trees]))
         return importance_table(task.x.names, means, first=np.ones(len(means), dtype=np.bool_))
 
@@ -127,7 +130,7 @@ class Treebag(Family):
         model = TreebagModel(tuple(trees), len(task.classes), left_out)
         if not self.coob:
             return model
-        predicted, y = model.out_of_bag(stream), task.y[rows]
+        predicted, y = model.pooled_out_of_bag(stream), task.y[rows]
         error = np.sqrt(np.nanmean((predicted - y) ** 2)) if task.is_regression else np.mean(predicted != y)
         return replace(model, error=float(error))
 

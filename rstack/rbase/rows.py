@@ -7,7 +7,6 @@ import numpy as np
 from rstack.core.arrays import Array, Ints
 from rstack.errors import InputError
 
-
 _SET_OPERATIONS = (np.concatenate, np.hstack, np.append, np.union1d, np.intersect1d, np.setdiff1d, np.unique)
 
 

@@ -72,11 +72,13 @@ _DEFINITIONS = {
     + """} else {
           logs <- function(x) log(x + min(0.01, 2 / nrow(P))); own <- 1:learners
           fitted <- function(b, x) softmax(sweep(weighted(logs(x), b[own]), 2, b[-own], "+"))
+          lambda <- lambda * min(sapply(own, function(j) sum((block(P, j) - Y)^2))) / nrow(P)
           start <- c(rep(1 / learners, learners), numeric(K))
           pull <- function(b) c((lambda + 1e-6) * (b[own] - mean(b[own])) + sum(b[own]) - 1, offsets * b[-own])
           fitted(x = new, minimum(start,
             function(b) sum((b - start) * pull(b)) / 2 - sum(log(fitted(b, P)[Y == 1])),
-            function(b) { r <- fitted(b, P) - Y; pull(b) + c(sapply(own, function(j) sum(r * block(logs(P), j))), colSums(r)) },
+            function(b) { r <- fitted(b, P) - Y
+              pull(b) + c(sapply(own, function(j) sum(r * block(logs(P), j))), colSums(r)) },
             lower = c(numeric(learners), rep(-Inf, K))))
         }""",
 }
@@ -119,10 +121,7 @@ def compare_combiner(combiner: Any) -> Comparison:
     item, tolerance = ("posteriors", CONVERGED) if family.name in ITERATIVE else ("scores", SAME)
     checks = [numbers_check(item, ours, theirs, tolerance=tolerance)]
     if not task.is_regression:
-        checks.append(
-            items_check(
-                "predictions", *(side.round(7).argmax(axis=1).tolist() for side in (ours, theirs)), "rows"
-            )
-        )
+        mine, other = (side.round(7).argmax(axis=1).tolist() for side in (ours, theirs))
+        checks.append(items_check("predictions", mine, other, "rows"))
     title = f"{family.label}: rstack beside R, on the same {len(task)} × {len(task.x.names)} posteriors"
     return Comparison(title, tuple(checks), {item: ours}, {item: theirs}, seconds, ())

@@ -35,6 +35,7 @@ _PREDICTIONS = {
     ),
     **dict.fromkeys(("lda", "qda", "rda", "NaiveBayes"), _IN_A_LIST),
     "knn3": ('predict(fit, new, type = "class")', 'predict(fit, new, type = "prob")'),
+    "knnreg": ("predict(fit, new)", "NULL"),
     "rpart": ('predict(fit, new, type = if (length(classes)) "class" else "vector")', "predict(fit, new)"),
     "svm": ("predict(fit, new)", 'attr(predict(fit, new, probability = TRUE), "probabilities")[, classes]'),
     "multinom": ("predict(fit, new)", 'predict(fit, new, type = "probs")'),
@@ -111,7 +112,7 @@ def compare_with_r(fit: Any) -> Comparison:
 def _as_one_call(combiner: TrainResult) -> TrainResult:
     """A method of `train` that combines a stack, fitted again at its chosen candidate and seed."""
     data, seeds = combiner.data, combiner.tuning.seeds
-    control = trainControl("none", classProbs=bool(data.labels), seeds=seeds and [seeds.final])
+    control = trainControl("none", classProbs=bool(data.labels), seeds=[seeds.final] if seeds else None)
     outcome = data.outcome_values(data.task.y)
     return train(data.frame, outcome, combiner.family, tuneGrid=combiner.bestTune, trControl=control, seed=1)
 

@@ -23,6 +23,7 @@ from rstack.tuning.result import TrainResult
 PACKAGES = {
     "train": "caret",
     "knn3": "caret",
+    "knnreg": "caret",
     "lda": "MASS",
     "qda": "MASS",
     "rda": "klaR",

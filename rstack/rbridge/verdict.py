@@ -51,7 +51,7 @@ class Comparison:
         return "\n".join([f"Differs from R in: {items}.", *causes])
 
     def _shown(self) -> pd.DataFrame:
-        rows = [
+        rows: list[tuple[str, ...]] = [
             (*check[:3], f"{check.difference:.2g}", "yes" if check.same else "NO") for check in self.checks
         ]
         rows.append(("time", *(f"{seconds:.3g} s" for seconds in self.seconds), "", ""))

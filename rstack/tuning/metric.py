@@ -9,6 +9,7 @@ from rstack.errors import InputError
 from rstack.metrics.held_out import HeldOut
 from rstack.rbase.stream import Stream
 from rstack.tuning.control import TrainControl
+from rstack.tuning.out_of_bag import out_of_bag_metrics
 from rstack.tuning.scoreboard import metric_column
 from rstack.tuning.training_data import TrainingData
 
@@ -23,7 +24,7 @@ def metric_names(control: TrainControl, data: TrainingData, method: str, stream:
     """Try the summary function on made-up rows. The draws are caret's: under "none" they move the stream."""
     task = data.task
     if control.scheme == "oob":
-        return _OF_REGRESSION[:2] if task.is_regression else _OF_CLASSIFICATION[:2]
+        return out_of_bag_metrics(task.is_regression)
     size = min(_TRIAL_ROWS, len(task))
     pool = task.y if task.is_regression else np.arange(size) % len(task.classes)
     predicted, observed = (pool[stream.sample(len(pool), size)] for _ in range(2))

@@ -94,7 +94,8 @@ class TrainResult(FittedModel):
         board = self.tuning.board
         table = board.table([] if self.settings.scheme == "none" else self._ascending)
         if self.settings.scheme in ("none", "oob"):
-            table = {metric: table.pop(metric) for metric in board.metrics} | table
+            parameters = {name: table.pop(name) for name in board.parameters([])}
+            table |= parameters
         return frame_of(table)
 
     @cached_property
@@ -106,7 +107,7 @@ class TrainResult(FittedModel):
     def resample(self) -> pd.DataFrame | None:
         """The winner's scores on each resample or, under `returnResamp="all"`, every candidate's."""
         board, names = self.tuning.board, self.tuning.resamples.names
-        if board.pooled or self.settings.returnResamp == "none":
+        if board.pooled or not names or self.settings.returnResamp == "none":
             return None
         final = self.settings.returnResamp == "final"
         positions = [self.tuning.best] if final else list(range(len(board.grid)))

@@ -41,7 +41,7 @@ class Scoreboard:
         """Summed in extended precision and rounded once, as in R: the last bit decides ties."""
         known = ~np.isnan(self.scores)
         with np.errstate(invalid="ignore"):
-            totals = np.where(known, self.scores, 0).sum(axis=0, dtype=np.longdouble)
+            totals = np.where(known, self.scores, 0).cumsum(axis=0, dtype=np.longdouble)[-1:].sum(axis=0)
             means = (totals / known.sum(axis=0)).astype(np.float64)
         return (
             means

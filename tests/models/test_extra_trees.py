@@ -50,4 +50,4 @@ def test_M3_levels_are_split_as_sets_and_constant_columns_are_passed_over():
     task = Task(x, codes % 2, ("even", "odd"))
     model = fitted(task, mtry=1, ntree=3)
     assert (model.posterior(x, STREAM)[:, 1] == codes % 2).all()
-    assert np.allclose(ExtraTrees().importance(model, task).values[:, 0], [30, 0])
+    assert np.allclose(ExtraTrees().variable_importance(model, task).values[:, 0], [30, 0])

@@ -3,6 +3,7 @@ import pytest
 
 import rstack as rs
 from r_reference.datasets import load
+from rstack.rbase.stream import Stream
 
 
 def _bagged(data, **arguments):
@@ -14,7 +15,7 @@ def test_out_of_bag_votes_never_come_from_a_tree_that_saw_the_row():
     fit = _bagged(data, coob=True)
     assert (fit.predict(data, seed=1) == data["y"]).mean() > 0.97
     assert 0.4 < fit.finalModel.err < 0.6
-    assert 0.4 < (fit.finalModel.model.out_of_bag() != fit.data.task.y).mean() < 0.6
+    assert 0.4 < (fit.finalModel.model.pooled_out_of_bag(Stream.seeded(1)) != fit.data.task.y).mean() < 0.6
 
 
 def test_weights_are_used_with_a_warning():

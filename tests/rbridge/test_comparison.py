@@ -1,5 +1,4 @@
 import dataclasses
-import os
 import subprocess
 import sys
 
@@ -34,7 +33,8 @@ def test_r_code_needs_no_r(iris):
 
 
 def test_without_r_the_error_says_what_to_install():
-    script = "import sys; sys.modules['rpy2'] = None; import rstack as rs; rs.compare_with_r(rs.lda('Species ~ .', rs.data('iris')))"
+    script = "import sys; sys.modules['rpy2'] = None"
+    script += "; import rstack as rs; rs.compare_with_r(rs.lda('Species ~ .', rs.data('iris')))"
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "Install R 4.4 with caret, then rpy2" in error.splitlines()[-1]
 
@@ -74,7 +74,9 @@ def test_settings_reach_r():
         rs.train("y ~ .", load("numeric_regression"), "lm", "pca", weights=data["size"], trControl=control)
     )
     assert_same(rs.train("y ~ .", data, "glm", family="binomial(link='probit')", trControl=THREE))
-    assert_same(rs.train("y ~ .", load("holes2"), "rpart", na_action="pass", minsplit=9, trControl=THREE))
+    assert_same(
+        rs.train("y ~ .", load("holes2"), "rpart", na_action="pass", control={"minsplit": 9}, trControl=THREE)
+    )
 
 
 @live
@@ -118,7 +120,7 @@ def test_B3_names_and_labels_stay_data(iris, tmp_path):
     control = rs.trainControl("cv", 3, classProbs=True)
     assert_same(rs.train("Species ~ .", data, "knn", trControl=control))
     assert_same(rs.train(data.drop(columns="Species"), data["Species"], "rf", ntree=5, trControl=control))
-    assert not os.listdir(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 @live

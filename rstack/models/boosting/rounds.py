@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import bare_kernel
 from rstack.models.boosting.search import Search, part_at
 from rstack.models.boosting.tree import Sapling, fill_thin_leaves, grow_tree
 from rstack.models.trees.grove import Grove, nodes_from
-from rstack.models.trees.inner import inner, outer
+from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import order_root
 from rstack.models.trees.record import Nodes
 from rstack.rbase.twister import next_uniform
@@ -39,7 +40,7 @@ def descent_of(
     return Descent(distribution, shrinkage, bag_size, targets, scores, residuals, *np.empty((2, nodes)))
 
 
-@outer
+@bare_kernel
 def boost(descent: Descent, sapling: Sapling, search: Search, grove: Grove, state: Array) -> None:
     """Fill a grove. Its leaves hold steps that are already shrunk."""
     for t in range(len(grove.roots) - 1):

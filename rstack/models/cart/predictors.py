@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstack.core.arrays import Array, Bools, Floats, Ints
-from rstack.core.jit import kernel
+from rstack.core.arrays import Array, Bools, Ints
 from rstack.core.limits import check_limit
 from rstack.core.task import Task
 from rstack.errors import FitError
-from rstack.models.cart.workspace import CASE_BITS, CASE_MASK, COLUMN
-from rstack.models.trees.columns import SortedColumns, unordered_level_counts
+from rstack.models.cart.workspace import COLUMN
+from rstack.models.trees.columns import SortedColumns, sort_columns
 
-CELLS_AT_A_TIME = 2**18
 MOST_LEVELS_FOR_SUBSETS = 26
 """With three or more classes every subset of a factor's levels is tried."""
 
@@ -36,7 +34,7 @@ class Predictors:
 
 
 def prepare_predictors(task: Task) -> Predictors:
-    ordered = _sort_and_rank(task)
+    ordered = sort_columns(task)
     if len(task.classes) > 2:
         _check_levels(task, ordered)
     columns = np.zeros(len(ordered.values), dtype=COLUMN)
@@ -46,37 +44,6 @@ def prepare_predictors(task: Task) -> Predictors:
     columns["origin"], columns["cost"] = task.x.level_counts > 0, 1.0
     is_ordered = task.x.level_counts > ordered.level_counts
     return Predictors(task, ordered, columns, is_ordered, ~np.isnan(ordered.values).all(axis=0))
-
-
-def _sort_and_rank(task: Task) -> SortedColumns:
-    """A block of columns at a time, to bound memory, and with numpy's quick unstable sorts."""
-    values, level_counts = np.array(task.x.values.T, order="C"), unordered_level_counts(task)
-    order, ranks = np.empty(values.shape, dtype=np.int32), np.empty(values.shape, dtype=np.int32)
-    rank_counts, at_a_time = level_counts.copy(), 1 + CELLS_AT_A_TIME // len(task)
-    for start in range(0, len(values), at_a_time):
-        block = slice(start, start + at_a_time)
-        keyed = np.argsort(values[block], axis=1)
-        _rank(values[block], keyed, level_counts[block], ranks[block], rank_counts[block])
-        keyed.sort(axis=1)
-        order[block] = keyed & CASE_MASK
-    return SortedColumns(values, order, ranks, rank_counts, level_counts)
-
-
-@kernel
-def _rank(values: Floats, order: Ints, level_counts: Ints, ranks: Array, rank_counts: Ints) -> None:
-    """Fill in the ranks, and key `order` with them, so that sorting it puts equal values in row order."""
-    for column in range(len(values)):
-        distinct, previous, levels = 0, np.nan, level_counts[column]
-        for place in range(values.shape[1]):
-            row = order[column, place]
-            value = values[column, row]
-            if np.isnan(value):
-                rank = levels or distinct
-            else:
-                distinct, previous = distinct + (value != previous), value
-                rank = int(value) if levels else distinct - 1
-            ranks[column, row], order[column, place] = rank, (rank << CASE_BITS) | row
-        rank_counts[column] = levels or distinct
 
 
 def _check_levels(task: Task, ordered: SortedColumns) -> None:

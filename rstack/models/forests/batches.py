@@ -4,6 +4,7 @@ Where `table` or `shuffles` is None, numba leaves factors or permutations out of
 """
 
 from rstack.core.arrays import Array
+from rstack.core.jit import bare_kernel
 from rstack.models.forests.draws import Bag, draw_bag
 from rstack.models.forests.gini import Classes, grow_classifier, weigh_bag
 from rstack.models.forests.gini_factors import LevelTable
@@ -13,12 +14,11 @@ from rstack.models.forests.permutation import Shuffles, add_importance
 from rstack.models.forests.variance import grow_regressor
 from rstack.models.forests.variance_search import Outcomes
 from rstack.models.trees.grove import Grove, nodes_from
-from rstack.models.trees.inner import outer
 
 MOST_ATTEMPTS = 10_000
 
 
-@outer
+@bare_kernel
 def grow_classifiers(
     growth: Growth,
     classes: Classes,
@@ -50,7 +50,7 @@ def grow_classifiers(
     return True
 
 
-@outer
+@bare_kernel
 def grow_regressors(
     growth: Growth,
     outcomes: Outcomes,

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.jit import bare_kernel
 from rstack.core.task import Task
 from rstack.models.forests.draws import refill, take
 from rstack.models.trees.grove import Grove, nodes_from, set_split
-from rstack.models.trees.inner import inner, outer
+from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import set_span, span_of, split_rows
 from rstack.models.trees.record import LEAF, Nodes
 from rstack.models.trees.splits import LEFT, RIGHT
@@ -72,7 +73,7 @@ def thicket_of(task: Task, y: Floats, mtry: int, nodesize: int, most_levels: int
     )
 
 
-@outer
+@bare_kernel
 def grow_extra_trees(thicket: Thicket, grove: Grove, shares: Floats, free: int, state: Array) -> int:
     """Grow a batch, and return the next free row of `shares`.
 

@@ -105,11 +105,6 @@ class Plan:
     permutations: int
 
 
-def _mean_in_row_order(y: Floats) -> float:
-    """The last bit moves splits. numpy adds one column in pairs, but several row by row, as R does."""
-    return float(r_mean(np.column_stack([y, y]))[0])
-
-
 class Nursery:
     """Grows forests on one training set, which it sorts once for every `mtry`."""
 
@@ -121,7 +116,7 @@ class Nursery:
         self.values = np.array(self.x.T, order="C")
         self.order = quick_order(self.values)
         self.level_counts = unordered_level_counts(task)
-        self.centre = _mean_in_row_order(task.y) if task.is_regression else 0.0
+        self.centre = float(r_mean(task.y)) if task.is_regression else 0.0
         self.y: Array = (
             task.y - self.centre if task.is_regression else np.searchsorted(plan.poll.present, task.y)
         )

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.jit import bare_kernel
 from rstack.models.forests.draws import elect, skip
-from rstack.models.trees.inner import inner, inner_view, outer
+from rstack.models.trees.inner import inner, inner_view
 from rstack.models.trees.record import Nodes, find_leaves
 
 TIED = -1
@@ -146,7 +147,7 @@ def _declare(unseen: Unseen, row: int, winner: int) -> None:
     unseen.predicted[row] = winner
 
 
-@outer
+@bare_kernel
 def elect_rows(
     votes: Floats, trees: int, cutoff: Floats, scores: Floats, state: Array, winners: Ints
 ) -> None:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats
+from rstack.core.jit import bare_kernel
 from rstack.models.forests.draws import take
 from rstack.models.forests.out_of_bag import Unseen, rows_left_out, walk
-from rstack.models.trees.inner import inner, outer
+from rstack.models.trees.inner import inner
 from rstack.models.trees.record import LEAF, Nodes
 
 
@@ -31,7 +32,7 @@ def shuffles_of(repeats: int, n: int, p: int, classes: int) -> Shuffles:
     return Shuffles(repeats, sums[0], sums[1], tallies, np.empty(p, dtype=np.bool_), np.empty(n), np.empty(n))
 
 
-@outer
+@bare_kernel
 def add_importance(
     shuffles: Shuffles, unseen: Unseen, tree: Nodes, size: int, counts: Array, state: Array
 ) -> None:

@@ -1,9 +1,10 @@
 """The gradient of a network's loss, from the activations that the loss left behind."""
 
 from rstack.core.arrays import Floats
+from rstack.core.jit import bare_kernel
 from rstack.models.networks.forward import first_hidden_weight
 from rstack.models.networks.layout import ENTROPY, LOGISTIC, SOFTMAX, Net, Sample
-from rstack.models.simd.lanes import WIDTH, bare_kernel, inlined_kernel, load, spread, store
+from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store
 from rstack.models.simd.products import add_product
 
 

@@ -3,9 +3,10 @@
 import math
 
 from rstack.core.arrays import Floats
+from rstack.core.jit import bare_kernel
 from rstack.models.networks.layout import ENTROPY, LINEAR, SOFTMAX, Net, Sample
 from rstack.models.simd.exponential import exponentiate
-from rstack.models.simd.lanes import WIDTH, bare_kernel, inlined_kernel, load, spread, store, where
+from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store, where
 from rstack.models.simd.products import add_combination
 
 _SATURATION = 15.0  # beyond it R's logistic is exactly 0 or 1

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
+from rstack.core.jit import bare_kernel
 from rstack.errors import FitError
 from rstack.models.networks.backward import add_gradient
 from rstack.models.networks.forward import loss
 from rstack.models.networks.layout import Net, Sample
-from rstack.models.simd.lanes import bare_kernel, inlined_kernel, padded
+from rstack.models.simd.lanes import inlined_kernel, padded
 from rstack.models.simd.products import STRIPE, add_combination
 
 _POINT, _GRADIENT, _ORIGIN, _CHANGE, _STEP, _IMAGE = range(6)

@@ -10,8 +10,7 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel_with
-from rstack.models.simd.lanes import bare_kernel
+from rstack.core.jit import bare_kernel, kernel_with
 
 _BITS = 8
 _ENTRIES = 1 << _BITS

@@ -21,8 +21,6 @@ from rstack.core.jit import kernel_with
 WIDTH = 4
 Lanes: TypeAlias = Any
 
-# These kernels allocate nothing, so they can drop the reference counts that would dominate short loops.
-bare_kernel = kernel_with(_nrt=False, no_cfunc_wrapper=True)
 inlined_kernel = kernel_with(_nrt=False, no_cfunc_wrapper=True, forceinline=True)
 
 

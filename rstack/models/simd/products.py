@@ -3,8 +3,8 @@
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel
-from rstack.models.simd.lanes import WIDTH, bare_kernel, inlined_kernel, load, spread, store
+from rstack.core.jit import bare_kernel, kernel
+from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store
 
 STRIPE = 4 * WIDTH
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats, Ints
+from rstack.core.jit import bare_kernel
 from rstack.errors import FitError
-from rstack.models.simd.lanes import bare_kernel, padded
+from rstack.models.simd.lanes import padded
 from rstack.models.simd.products import STRIPE, add_combination, striped
 from rstack.models.svm.kernels import Kernel, Shape, apply_kernel
 

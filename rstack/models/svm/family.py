@@ -44,7 +44,7 @@ class _Posed(NamedTuple):
 
 @dataclass(frozen=True)
 class SupportVectorFamily(Family):
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES
+    abilities = Ability.ANY_OUTCOME
     as_kernlab: ClassVar[bool]
     sigmoid_ridge: ClassVar[float]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.jit import bare_kernel
 from rstack.models.simd.exponential import exponentiate
-from rstack.models.simd.lanes import bare_kernel
 
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 _LINEAR, _POLYNOMIAL, _RADIAL, _SIGMOID = range(4)

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Bools, Floats, Ints
-from rstack.core.jit import kernel
-from rstack.models.simd.lanes import bare_kernel
+from rstack.core.jit import bare_kernel, kernel
 
 _COUPLED_CELLS = 1 << 20
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rstack.core.arrays import Bools, Floats
+from rstack.core.jit import bare_kernel
 from rstack.core.notices import warn_difference
-from rstack.models.simd.lanes import bare_kernel, inlined_kernel
+from rstack.models.simd.lanes import inlined_kernel
 
 _EXPONENT_BITS = 0x7FF << 52
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.jit import bare_kernel
 from rstack.models.simd.lanes import (
     WIDTH,
     Lanes,
-    bare_kernel,
     inlined_kernel,
     lanes_of,
     load,

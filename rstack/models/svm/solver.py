@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
-from rstack.core.jit import kernel
+from rstack.core.jit import bare_kernel, kernel
 from rstack.core.notices import warn
-from rstack.models.simd.lanes import WIDTH, bare_kernel
+from rstack.models.simd.lanes import WIDTH
 from rstack.models.svm.cache import DIAGONAL, KernelCache, fetch
 from rstack.models.svm.smo import (
     COEFFICIENT,

@@ -5,7 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.jit import kernel
 from rstack.core.task import Task
+
+_CELLS_AT_A_TIME = 2**18
+_ROW_BITS = 32
 
 
 class SortedColumns(NamedTuple):
@@ -23,21 +27,34 @@ class SortedColumns(NamedTuple):
 
 
 def sort_columns(task: Task) -> SortedColumns:
-    """Sort and rank every predictor. Resamples share the result through `Split.shared(sort_columns)`."""
-    values = np.array(task.x.values.T, order="C")
-    order = np.argsort(values, axis=1, kind="stable")
-    ranks = np.empty(values.shape, dtype=np.int32)
-    ascending = np.take_along_axis(values, order, axis=1)
-    missing = np.isnan(ascending)
-    starts_run = np.ones(values.shape, dtype=np.bool_)
-    starts_run[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) & ~missing[:, :-1]
-    np.put_along_axis(ranks, order, starts_run.cumsum(axis=1) - 1, axis=1)
-    rank_counts = (starts_run & ~missing).sum(axis=1)
-    level_counts = unordered_level_counts(task)
-    for column in np.flatnonzero(level_counts):
-        rank_counts[column] = level_counts[column]
-        ranks[column] = np.nan_to_num(values[column], nan=level_counts[column])
-    return SortedColumns(values, order.astype(np.int32), ranks, rank_counts, level_counts)
+    """Sort and rank a block of columns at a time, to bound memory. Resamples share it by `Split.shared`."""
+    values, level_counts = np.array(task.x.values.T, order="C"), unordered_level_counts(task)
+    order, ranks = np.empty(values.shape, dtype=np.int32), np.empty(values.shape, dtype=np.int32)
+    rank_counts, at_a_time = level_counts.copy(), 1 + _CELLS_AT_A_TIME // len(task)
+    for start in range(0, len(values), at_a_time):
+        block = slice(start, start + at_a_time)
+        keyed = np.argsort(values[block], axis=1)
+        _rank(values[block], keyed, level_counts[block], ranks[block], rank_counts[block])
+        keyed.sort(axis=1)
+        order[block] = keyed & (2**_ROW_BITS - 1)
+    return SortedColumns(values, order, ranks, rank_counts, level_counts)
+
+
+@kernel
+def _rank(values: Floats, order: Ints, level_counts: Ints, ranks: Array, rank_counts: Ints) -> None:
+    """Fill in the ranks, and key `order` with them, so that sorting it puts equal values in row order."""
+    for column in range(len(values)):
+        distinct, previous, levels = 0, np.nan, level_counts[column]
+        for place in range(values.shape[1]):
+            row = order[column, place]
+            value = values[column, row]
+            if np.isnan(value):
+                rank = levels or distinct
+            else:
+                distinct, previous = distinct + (value != previous), value
+                rank = int(value) if levels else distinct - 1
+            ranks[column, row], order[column, place] = rank, (rank << _ROW_BITS) | row
+        rank_counts[column] = levels or distinct
 
 
 def unordered_level_counts(task: Task) -> Ints:

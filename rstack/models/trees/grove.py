@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.models.trees.inner import inner, outer
+from rstack.core.jit import bare_kernel
+from rstack.models.trees.inner import inner
 from rstack.models.trees.record import Nodes, Trees, blank_nodes, find_leaves
 
 CELLS_PER_BATCH = 2_000_000
@@ -72,7 +73,7 @@ def add_leaves(nodes: Nodes, roots: Ints, x: Floats, totals: Floats, table: Floa
         _add_leaves(nodes, roots, x[rows], totals[rows], table, scratch)
 
 
-@outer
+@bare_kernel
 def _add_leaves(nodes: Nodes, roots: Ints, x: Floats, totals: Floats, table: Floats, scratch: Array) -> None:
     walking, reached = scratch[0, : len(x)], scratch[1]
     for tree in range(len(roots)):

@@ -22,6 +22,3 @@ def inner(function: F) -> F:
 
 inner_view = kernel_with(inline="always")
 """An `inner` step that returns a view, which without reference counts must be pasted in before typing."""
-
-outer = kernel_with(_nrt=False, no_cfunc_wrapper=True)
-"""A kernel that Python calls, and that works in arrays that Python allocated."""

@@ -6,7 +6,8 @@ It is Singleton's Algorithm 347 (CACM 12, 1969), with Peto's moving pivot positi
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.models.trees.inner import inner, outer
+from rstack.core.jit import bare_kernel
+from rstack.models.trees.inner import inner
 
 LONGEST_INSERTION = 11
 STACK = 128
@@ -22,7 +23,7 @@ def quick_order(values: Floats) -> Array:
     return order
 
 
-@outer
+@bare_kernel
 def quicksort(keys: Floats, items: Array, waiting: Ints) -> None:
     """Sort `keys` in place, and move `items` with them."""
     low, high, depth, share = 0, len(keys) - 1, 0, 0.375

@@ -1,0 +1,48 @@
+"""Write the files that a new format version keeps as its test: `python -m tests.storage.keep`."""
+
+import json
+from pathlib import Path
+
+import rstack as rs
+from r_reference.datasets import load
+from rstack.combiners.registry import COMBINERS
+from rstack.models.family import Ability
+from rstack.models.registry import METHODS, family_class
+from rstack.storage.archive import VERSION
+
+SMALL = {"rf": {"ntree": 3}, "extraTrees": {"ntree": 3}, "treebag": {"nbagg": 2}}
+STEPS = ["nzv", "YeoJohnson", "center", "scale", "knnImpute", "pca"]
+
+
+def fits():
+    classes, numbers = load("mixed2").head(80), load("mixed_regression").head(80)
+    control = rs.trainControl("cv", 2, classProbs=True, savePredictions="final")
+    for method in METHODS:
+        data = classes if Ability.CLASSIFICATION in family_class(method)().abilities else numbers
+        yield (
+            method,
+            rs.train("y ~ .", data, method, trControl=control, tuneLength=2, **SMALL.get(method, {})),
+        )
+    yield "preprocessed", rs.train(numbers.drop(columns="y"), numbers["y"], "knn", STEPS, trControl=control)
+    yield "formula", rs.train("log(y + 9) ~ poly(x1, 2) * colour + scale(size)", numbers, "lm", "BoxCox")
+    yield "direct", rs.svm("y ~ .", classes, probability=True)
+    yield "stack", rs.stack("y ~ .", classes.head(40))
+    for combiner in COMBINERS:
+        yield f"stack-{combiner}", rs.stack("y ~ .", classes, ["lda", "knn"], combiner)
+
+
+def main():
+    folder = Path(__file__).parent / f"version{VERSION}"
+    folder.mkdir()  # the files of a released version are never rewritten
+    rs.set_seed(1)
+    new, outputs = load("mixed2").tail(3).drop(columns="y"), {}
+    for name, fit in fits():
+        fit.save(folder / f"{name}.rstack")
+        outputs[name] = fit.predict(new, type="prob" if fit.labels else "raw", seed=1).to_numpy().tolist()
+    (folder / "expected.json").write_text(
+        json.dumps({"rows": new.to_dict("list"), "outputs": outputs}) + "\n"
+    )
+
+
+if __name__ == "__main__":
+    main()
