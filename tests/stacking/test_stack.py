@@ -191,6 +191,12 @@ def test_the_default_library_regresses_untidy_tables(untidy):
     assert ensemble.results["Rsquared"][0] > 0.5
 
 
+def test_no_default_learner_depends_on_the_outcomes_units(noise):
+    data = noise.assign(y=noise.a + noise.b**2)
+    plain, scaled = (rs.stack("y ~ .", data.assign(y=unit * data.y), seed=1) for unit in (1, 2**14))
+    np.testing.assert_allclose(plain.posteriors, scaled.posteriors / 2**14, atol=1e-6)
+
+
 def test_summary_has_statsmodels_tables_only_where_they_are_valid(noise, iris):
     shifted = noise.assign(a=noise.a + (noise.y == "v"))
     for combiner in ("ols", "logit"):
