@@ -1,6 +1,6 @@
 """Plots of a stack's weights and of its learners' agreement, and of the nested comparison."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def plot_comparison(comparison: Comparison, metric: str | None = None, ax: "Axes
     figure, ax = style.panel(ax, (7.2, 1.3 + 0.3 * len(means)))
     for row, (name, mean) in enumerate(means.items()):
         scores, kind = by_model.get_group(name), int(name in comparison.combiners)
-        look = {"color": style.colour(kind), "marker": style.marker(kind)}
+        look: dict[str, Any] = {"color": style.colour(kind), "marker": style.marker(kind)}
         ax.plot(scores, np.full(len(scores), row), "|", color="grey", alpha=0.5)
         ax.errorbar(mean, row, xerr=np.nan_to_num(errors[name]), linewidth=2, **look)
     _name_rows(ax, list(means.index))

@@ -55,7 +55,10 @@ class CaretList(Mapping[str, TrainResult]):
         save(self, path)
 
     def __repr__(self) -> str:
-        return learner_report(self.models, self.left_out).rstrip("\n")
+        return learner_report(self.models, self.left_out).text()
+
+    def _repr_html_(self) -> str:
+        return learner_report(self.models, self.left_out).html()
 
 
 @public

@@ -18,7 +18,7 @@ from rstack.stacking.contest import Contest
 from rstack.stacking.folds import checked_control, plan_folds
 from rstack.stacking.inputs import apart_from_r, read_stack_data
 from rstack.stacking.panel import Panel, scoring_control
-from rstack.stacking.report import decimals, describe, table
+from rstack.stacking.report import Report, decimals, describe
 from rstack.stacking.scores import is_maximized
 from rstack.stacking.specs import free_name, named_specs
 from rstack.tuning.control import TrainControl
@@ -69,7 +69,7 @@ class Comparison:
     def _scored(self) -> list[int]:
         return np.flatnonzero(np.isfinite(self.tuning.board.means).any(axis=1)).tolist()
 
-    def __repr__(self) -> str:
+    def _report(self) -> Report:
         results, metrics = self.results, self.tuning.board.metrics
         is_combiner = results["model"].isin(self.combiners).tolist()
         kinds = ["combiner" if flag else "learner" for flag in is_combiner]
@@ -82,7 +82,13 @@ class Comparison:
         shown = [metrics[0], f"{metrics[0]}SD", *metrics[1:5]]
         columns |= {name: decimals(results[name]) for name in shown if name in results}
         note = "Every learner and combiner was tuned and fitted without the rows that score it."
-        return "\n".join(["Nested comparison\n", self.setting, table(columns, ("", "model")), note])
+        return Report("Nested comparison", self.setting, columns, ("", "model"), (note,))
+
+    def __repr__(self) -> str:
+        return self._report().text()
+
+    def _repr_html_(self) -> str:
+        return self._report().html()
 
 
 @public
@@ -142,7 +148,7 @@ def compare_combiners(
         tuning = tune(contest, task, training.labels, grid, resamples, *judged)
     setting = (
         f"{describe(task)}Outer resampling: {resampling_name(outer, len(resamples))}\n"
-        f"Inner resampling: {resampling_name(inner, inner.number)}{', in-sample posteriors' * in_sample}\n"
+        f"Inner resampling: {resampling_name(inner, inner.number)}{', in-sample posteriors' * in_sample}"
     )
     return Comparison(tuning, tuple(chosen), setting)
 

@@ -85,6 +85,7 @@ def _is_classification(outcome: pd.Series) -> bool:
     if distinct > 2 and few_whole_values(outcome):
         raise InputError(
             f"The outcome {name!r} has {distinct} whole values, which may be classes or amounts. "
-            f"In a formula, write factor({name}) to classify, or as.numeric({name}) to regress."
+            f"In a formula, write factor({name}) to classify, or as.numeric({name}) to regress; "
+            "with x and y, classify by passing rstack.factor(y)."
         )
     return distinct == 2

@@ -1,11 +1,13 @@
-"""The printed reports of a stack and of its learners."""
+"""The reports of a stack and of its learners, as text and as HTML."""
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from rstack.core.display import html_report
 from rstack.core.task import Task
 from rstack.rbase.tables import WIDTH
 from rstack.tuning.report import resampling_name
@@ -15,30 +17,31 @@ from rstack.tuning.scoreboard import candidate_text
 _MOST_METRICS = 4
 
 
-def stack_report(
-    models: Mapping[str, TrainResult],
-    combiner: TrainResult,
-    weights: pd.Series | None,
-    left_out: Mapping[str, str],
-    in_sample: bool,
-) -> str:
-    source = "in-sample" if in_sample else "held-out"
-    kind = "predictions" if combiner.data.task.is_regression else "posteriors"
-    scores = ", ".join(f"{name} {value:.4g}" for name, value in winner_scores(combiner).items())
-    chosen = f" ({', '.join(_choice(combiner, varying_only=False))})" if combiner.family.parameters else ""
-    return (
-        f"Stack of {len(models)} learner{'s' * (len(models) > 1)}\n\n"
-        f"{learner_report(models, left_out, weights)}\n"
-        + paragraph(f"Combiner: {combiner.method}{chosen}, on {source} {kind}")
-        + paragraph(scores)
-        + "\nThe same rows chose the settings, so these scores are optimistic.\n"
-        "compare_combiners gives honest ones."
-    )
+@dataclass(frozen=True)
+class Report:
+    """A table of formatted cells between some lines and some notes. The columns in `words` go to the left."""
+
+    title: str
+    about: str
+    columns: dict[str, list[str]]
+    words: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def text(self) -> str:
+        aligned = []
+        for name, cells in self.columns.items():
+            width, pad = max(map(len, [name, *cells])), str.ljust if name in self.words else str.rjust
+            aligned.append([pad(cell, width) for cell in (name, *cells)])
+        table = "\n".join("  ".join(row).rstrip() for row in zip(*aligned, strict=True))
+        return "\n\n".join([self.title, self.about, table, *map(paragraph, self.notes)])
+
+    def html(self) -> str:
+        return html_report(self.title, self.about, pd.DataFrame(self.columns), *self.notes)
 
 
 def learner_report(
     models: Mapping[str, TrainResult], left_out: Mapping[str, str], weights: pd.Series | None = None
-) -> str:
+) -> Report:
     first = next(iter(models.values()))
     scores = [winner_scores(fit) for fit in models.values()]
     shared = [name for name in scores[0] if all(name in each for each in scores)]
@@ -46,12 +49,25 @@ def learner_report(
     if weights is not None:
         columns["Weight"] = decimals(weights, 3)
     columns["Chosen"] = [", ".join(_choice(fit, varying_only=True)) for fit in models.values()]
-    return (
-        describe(first.data.task)
-        + f"Resampling: {resampling_name(first.settings, len(first.tuning.resamples))}\n\n"
-        + table(columns, text=("", "Chosen"))
-        + "".join(paragraph(f"Left out: {name}. {cause}") for name, cause in left_out.items())
+    return Report(
+        f"{len(models)} learner{'s' * (len(models) > 1)}",
+        f"{describe(first.data.task)}Resampling: {resampling_name(first.settings, len(first.tuning.resamples))}",
+        columns,
+        ("", "Chosen"),
+        tuple(f"Left out: {name}. {cause}" for name, cause in left_out.items()),
     )
+
+
+def stack_report(learners: Report, combiner: TrainResult, in_sample: bool) -> Report:
+    source = "in-sample" if in_sample else "held-out"
+    kind = "predictions" if combiner.data.task.is_regression else "posteriors"
+    scores = ", ".join(f"{name} {value:.4g}" for name, value in winner_scores(combiner).items())
+    chosen = f" ({', '.join(_choice(combiner, varying_only=False))})" if combiner.family.parameters else ""
+    notes = (
+        f"Combiner: {combiner.method}{chosen}, on {source} {kind}\n{scores}",
+        "The same rows chose the settings, so these scores are optimistic.\ncompare_combiners gives honest ones.",
+    )
+    return replace(learners, title=f"Stack of {learners.title}", notes=learners.notes + notes)
 
 
 def winner_scores(fit: TrainResult) -> dict[str, float]:
@@ -87,14 +103,5 @@ def decimals(values: Iterable[float], digits: int = 4) -> list[str]:
     return [f"{round(number, places) + 0.0:.{places}f}" for number in numbers]
 
 
-def table(columns: Mapping[str, Sequence[str]], text: Sequence[str] = ()) -> str:
-    """Columns under their names: those of `text` to the left, and numbers to the right."""
-    aligned = []
-    for name, cells in columns.items():
-        width = max(map(len, [name, *cells]))
-        aligned.append([cell.ljust(width) if name in text else cell.rjust(width) for cell in (name, *cells)])
-    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*aligned, strict=True))
-
-
 def paragraph(text: str) -> str:
-    return textwrap.fill(" ".join(text.split()), WIDTH, subsequent_indent="  ") + "\n"
+    return "\n".join(textwrap.fill(line, WIDTH) for line in text.splitlines())

@@ -16,7 +16,7 @@ from rstack.rbase.random import stream_for
 from rstack.rbase.tables import Printed
 from rstack.stacking.inputs import apart_from_r
 from rstack.stacking.posteriors import of_new_rows, opinion
-from rstack.stacking.report import stack_report
+from rstack.stacking.report import Report, learner_report, stack_report
 from rstack.tuning.result import TrainResult
 
 
@@ -142,5 +142,13 @@ class Stack:
     def _score_names(self) -> list[Any]:
         return list(self.labels) or [self.combiner.data.outcome_name]
 
+    def _report(self) -> Report:
+        return stack_report(
+            learner_report(self.models, self.left_out, self.weights), self.combiner, self.in_sample
+        )
+
     def __repr__(self) -> str:
-        return stack_report(self.models, self.combiner, self.weights, self.left_out, self.in_sample)
+        return self._report().text()
+
+    def _repr_html_(self) -> str:
+        return self._report().html()

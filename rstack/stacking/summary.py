@@ -1,6 +1,5 @@
 """`summary()` of a stack: its weights, its rank, and statsmodels' table where that is valid."""
 
-import textwrap
 import warnings
 
 import numpy as np
@@ -11,7 +10,7 @@ from rstack.combiners.likelihood import mnlogit
 from rstack.combiners.logit import LogOdds
 from rstack.combiners.spectrum import RANK_CUTOFF, Spectrum
 from rstack.core.task import Task
-from rstack.rbase.tables import WIDTH, named_vector, number_matrix
+from rstack.rbase.tables import named_vector, number_matrix
 from rstack.stacking.report import decimals, paragraph
 from rstack.stacking.result import Stack
 
@@ -57,7 +56,7 @@ def _inference(task: Task, model: object) -> str:
         tables = (
             [_logit_table(task, design, model)] if isinstance(model, LogOdds) else _ols_tables(task, design)
         )
-    return "\n\n".join([*tables, textwrap.fill(_CAUTION, WIDTH)] if task.classes else tables)
+    return "\n\n".join([*tables, paragraph(_CAUTION)] if task.classes else tables)
 
 
 def _full_rank_design(task: Task) -> pd.DataFrame | None:

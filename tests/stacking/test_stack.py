@@ -197,6 +197,11 @@ def test_no_default_learner_depends_on_the_outcomes_units(noise):
     np.testing.assert_allclose(plain.posteriors, scaled.posteriors / 2**14, atol=1e-6)
 
 
+def test_notebooks_get_an_escaped_table(iris):
+    shown = rs.stack("Species ~ .", iris, {"<b>": "lda"}, seed=1)._repr_html_()
+    assert "<td>&lt;b&gt;</td>" in shown
+
+
 def test_summary_has_statsmodels_tables_only_where_they_are_valid(noise, iris):
     shifted = noise.assign(a=noise.a + (noise.y == "v"))
     for combiner in ("ols", "logit"):
