@@ -11,7 +11,10 @@ import pandas as pd
 import rstack as rs
 from benchmarks.timing import generated, print_header, print_row, seconds
 
-_FIRST_TRAIN = "import pandas, rstack as rs; rs.train('y ~ .', pandas.read_csv({path!r}), {method!r}, trControl=rs.trainControl('cv', 2))"
+_FIRST_TRAIN = """
+import pandas, rstack as rs
+rs.train("y ~ .", pandas.read_csv({path!r}), {method!r}, trControl=rs.trainControl("cv", 2))
+"""
 
 
 def _process(*arguments, **environment):

@@ -25,7 +25,8 @@ NEIGHBOURS, COMPLEXITIES = [5, 7, 9], [0.001, 0.01, 0.05]
 _CARET_ENSEMBLE = f"""
 library(caret); library(caretEnsemble)
 data <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
-once <- function(data) caretStack(method = "multinom", trace = FALSE, tuneGrid = data.frame(decay = 0), caretList(y ~ ., data, tuneList = list(
+once <- function(data) caretStack(method = "multinom", trace = FALSE, tuneGrid = data.frame(decay = 0),
+  caretList(y ~ ., data, tuneList = list(
   knn = caretModelSpec("knn", tuneGrid = data.frame(k = c{tuple(NEIGHBOURS)}), preProcess = c("center", "scale")),
   nb = caretModelSpec("naive_bayes", tuneGrid = data.frame(laplace = 0, usekernel = FALSE, adjust = 1)),
   rpart = caretModelSpec("rpart", tuneGrid = data.frame(cp = c{tuple(COMPLEXITIES)})))))

@@ -7,6 +7,6 @@ TOLERANCES = {
     "exact": 1e-8,
     # A Hessian, an optimiser or an iteration whose stopping rule is itself about 1e-8 of the objective.
     "converged": 1e-5,
-    # R's solver stops loosely, at a point that depends on its path (glmnet).
+    # Rounding decides when glmnet lets in an exact copy of a column, and its solver stops loosely.
     "loose solver": 1e-2,
 }
