@@ -40,7 +40,8 @@ def data(name: str) -> pd.DataFrame:
         bundle.data, columns=[column.title() for column in names] if name == "iris" else names
     )
     if name == "diabetes":
-        frame[outcome] = bundle.target
+        # Older releases of scikit-learn ship a few of these cells off by a bit, which is enough to move a fit.
+        frame = frame.round(7).assign(**{outcome: bundle.target})
     else:
         frame[outcome] = pd.Categorical([str(bundle.target_names[code]) for code in bundle.target])
     return frame

@@ -104,7 +104,7 @@ def as_factor(values: Any, argument: str) -> Factor:
             held = held.__arrow_array__().to_pandas().array
         return _named(held.codes.astype(np.int64), held.categories.tolist(), bool(held.ordered), argument)
     try:
-        codes, distinct = pd.factorize(series.array)
+        codes, distinct = pd.factorize(series)
     except (TypeError, NotImplementedError):
         raise InputError(f"{argument} holds lists or other nested values. Give each row one value.") from None
     found = _named(codes, distinct.tolist(), False, argument)

@@ -44,7 +44,7 @@ def _column_parts(column: pd.Series | pd.Index) -> dict[str, Any]:
         return {"array": column.array.tz_convert(None).to_numpy(), "zone": str(dtype.tz)}
     if dtype.kind in "iuf":
         return {"array": column.to_numpy(dtype=np.float64, na_value=np.nan)}
-    codes, distinct = pd.factorize(column.array)
+    codes, distinct = pd.factorize(column)
     return {"codes": codes, "items": [_scalar(item) for item in distinct.tolist()]}
 
 

@@ -135,7 +135,7 @@ def test_untidy_tables_just_work(untidy, methods):
     assert predicted.index.equals(untidy.index)
     assert (predicted == untidy.y).mean() > 0.9
     blank = pd.DataFrame(np.nan, index=[0], columns=untidy.columns)
-    assert ensemble.predict(blank, type="prob").sum(axis=None) == pytest.approx(1)
+    assert ensemble.predict(blank, type="prob").to_numpy().sum() == pytest.approx(1)
     assert ensemble.predict(untidy[:0], type="prob").shape == (0, 3)
     pd.testing.assert_frame_equal(untidy, before)
 
