@@ -1,4 +1,4 @@
-"""Growth with the number of rows, a million predictions, and a second worker."""
+"""Growth with the number of rows, and a million predictions."""
 
 import rstack as rs
 from benchmarks.timing import generated, peak_megabytes, print_header, print_row, seconds
@@ -16,11 +16,7 @@ _LARGEST = {
 
 
 def run(options):
-    _growth(options.seed)
-    _workers(options.seed)
-
-
-def _growth(seed):
+    seed = options.seed
     columns = [
         "rows",
         "s",
@@ -43,20 +39,3 @@ def _growth(seed):
         (small_time, small_peak), (time, peak) = measured
         predicting = seconds(lambda fit=fit: fit.predict(million))
         print_row(method, rows, time, peak, time / small_time, peak / small_peak, predicting)
-
-
-def _workers(seed):
-    small, large, control = generated(150, 4, seed), generated(3000, 20, seed), rs.trainControl("cv")
-    jobs = {
-        "lda, 150 rows": lambda n: rs.train("y ~ .", small, "lda", trControl=control, n_jobs=n),
-        "rf, 3,000 rows": lambda n: rs.train(
-            "y ~ .", large, "rf", ntree=50, trControl=rs.trainControl(), n_jobs=n
-        ),
-        "svmRadial, 3,000 rows": lambda n: rs.train("y ~ .", large, "svmRadial", n_jobs=n),
-        "stack, 3,000 rows": lambda n: rs.stack("y ~ .", large, n_jobs=n),
-        "compare_combiners, 150 rows": lambda n: rs.compare_combiners("y ~ .", small, n_jobs=n),
-    }
-    print_header("Workers", "job", "one, s", "speed-up with two")
-    for name, job in jobs.items():
-        one, two = (seconds(lambda n=n, job=job: job(n)) for n in (1, 2))
-        print_row(name, one, one / two)

@@ -56,9 +56,9 @@ from .resampling.splitters import createResample as createResample
 from .resampling.splitters import createTimeSlices as createTimeSlices
 from .resampling.splitters import groupKFold as groupKFold
 from .stacking.caret_list import caretList as caretList
-from .stacking.caret_list import caretModelSpec as caretModelSpec
 from .stacking.caret_stack import caretStack as caretStack
 from .stacking.comparison import compare_combiners as compare_combiners
+from .stacking.specs import caretModelSpec as caretModelSpec
 from .stacking.stack import stack as stack
 from .storage.archive import load as load
 from .tuning.control import trainControl as trainControl

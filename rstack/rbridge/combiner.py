@@ -14,6 +14,7 @@ from rstack.core.task import Task
 from rstack.models.family import Candidate, Family
 from rstack.rbase.stream import Stream
 from rstack.rbridge import session
+from rstack.rbridge.syntax import literal
 from rstack.rbridge.verdict import CONVERGED, SAME, Comparison, items_check, numbers_check
 
 _SETTING = """
@@ -87,20 +88,26 @@ ITERATIVE = ("logit", "pool")
 """These are compared by their probabilities, to the optimisers' precision; the others by their raw scores."""
 
 
-def r_scores(family: Family, candidate: Candidate, task: Task, new: Features, penalty: float = 0.0) -> Floats:
-    """What R makes of `new`, having fitted the combiner on `task`."""
-    session.require(["MASS", "nnet"])
-    bindings = {
-        "P": pd.DataFrame(task.x.values),
-        "new": pd.DataFrame(new.values),
-        "y": task.y if task.is_regression else pd.Categorical(task.y, range(len(task.classes))),
+def definition(family: Family, candidate: Candidate, penalty: float = 0.0) -> str:
+    """R code that fits the combiner on `P` and `y`, and ends in what it makes of `new`."""
+    settings = {
         "kernel": getattr(family, "kernel", ""),
         "cutoff": RANK_CUTOFF,
         "offsets": OFFSET_PENALTY,
         "penalty": penalty,
     }
-    code = f"{_SETTING}unname(cbind({{{_DEFINITIONS[family.name]}}}))"
-    return np.array(session.run_isolated(code, bindings | dict(candidate)), dtype=np.float64)
+    assignments = "; ".join(
+        f"{name} <- {literal(value)}" for name, value in (settings | dict(candidate)).items()
+    )
+    return f"{assignments}{_SETTING}unname(cbind({{{_DEFINITIONS[family.name]}}}))"
+
+
+def _in_r(code: str, task: Task) -> Floats:
+    session.require(["MASS", "nnet"])
+    y = task.y if task.is_regression else pd.Categorical(task.y, range(len(task.classes)))
+    return np.array(
+        session.run_isolated(f"new <- P\n{code}", {"P": pd.DataFrame(task.x.values), "y": y}), dtype=float
+    )
 
 
 def own_scores(family: Family, model: Any, new: Features) -> Floats:
@@ -116,7 +123,7 @@ def compare_combiner(combiner: Any) -> Comparison:
     family.fit(task, fitted.candidate, Stream.seeded(1))
     ours = own_scores(family, fitted.model, task.x)
     between = time.perf_counter()
-    theirs = r_scores(family, fitted.candidate, task, task.x, getattr(fitted.model, "penalty", 0.0))
+    theirs = _in_r(definition(family, fitted.candidate, getattr(fitted.model, "penalty", 0.0)), task)
     seconds = (between - started, time.perf_counter() - between)
     item, tolerance = ("posteriors", CONVERGED) if family.name in ITERATIVE else ("scores", SAME)
     checks = [numbers_check(item, ours, theirs, tolerance=tolerance)]

@@ -15,13 +15,11 @@ from rstack.stacking.inputs import apart_from_r, read_stack_data
 from rstack.stacking.panel import Panel, warn_of_left_out
 from rstack.stacking.posteriors import of_new_rows
 from rstack.stacking.report import learner_report
-from rstack.stacking.specs import caretModelSpec, named_specs
+from rstack.stacking.specs import named_specs
 from rstack.tuning.control import TrainControl
 from rstack.tuning.result import TrainResult
 from rstack.tuning.training_data import call_inputs
 from rstack.tuning.workers import check_n_jobs
-
-__all__ = ["CaretList", "caretList", "caretModelSpec"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

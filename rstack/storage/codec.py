@@ -22,12 +22,12 @@ _ALIGNMENT = 64
 
 
 class Encoder:
-    """Every list in the tree starts with a tag. An array that is held twice is written once."""
+    """Every list in the tree starts with a tag. An array or frame that is held twice is written once."""
 
     def __init__(self) -> None:
         self.chunks: list[bytes] = []
         self._size = 0
-        self._written: dict[int, tuple[np.ndarray, list[Any]]] = {}
+        self._written: dict[int, tuple[Any, list[Any]]] = {}
 
     def encode(self, value: Any, path: str) -> Any:
         if isinstance(value, np.generic):
@@ -38,10 +38,10 @@ class Encoder:
             return ["enum", _name_of(type(value)), value.value]
         if value is None or isinstance(value, bool | int | float | str):
             return value
-        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            return self._array(value)
-        if isinstance(value, pd.DataFrame | pd.Series):
-            return ["pandas", self.encode(frames.to_parts(value), path)]
+        if isinstance(value, pd.DataFrame | pd.Series) or (
+            isinstance(value, np.ndarray) and not value.dtype.hasobject
+        ):
+            return self._once(value, path)
         if dataclasses.is_dataclass(value) and _is_ours(type(value)):
             return self._record(value, path)
         if isinstance(value, Mapping):
@@ -64,15 +64,20 @@ class Encoder:
         values = {name: self.encode(getattr(record, name), f"{path}.{name}") for name in names}
         return ["record", _name_of(type(record)), values]
 
+    def _once(self, value: Any, path: str) -> list[Any]:
+        if id(value) not in self._written:
+            is_array = isinstance(value, np.ndarray)
+            node = self._array(value) if is_array else ["pandas", self.encode(frames.to_parts(value), path)]
+            self._written[id(value)] = (value, node)  # held, so that its id is not used again
+        return self._written[id(value)][1]
+
     def _array(self, array: np.ndarray) -> list[Any]:
-        if id(array) not in self._written:
-            # The memory order is kept, since BLAS rounds differently for each.
-            order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
-            node = ["array", np.lib.format.dtype_to_descr(array.dtype), array.shape, order, self._size]
-            self._written[id(array)] = (array, node)
-            self.chunks += [array.tobytes(order), bytes(-array.nbytes % _ALIGNMENT)]  # type: ignore[arg-type]
-            self._size += array.nbytes + len(self.chunks[-1])
-        return self._written[id(array)][1]
+        # The memory order is kept, since BLAS rounds differently for each.
+        order: Any = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
+        node = ["array", np.lib.format.dtype_to_descr(array.dtype), array.shape, order, self._size]
+        self.chunks += [array.tobytes(order), bytes(-array.nbytes % _ALIGNMENT)]
+        self._size += array.nbytes + len(self.chunks[-1])
+        return node
 
 
 def decode(node: Any, block: bytearray) -> Any:
