@@ -15,7 +15,7 @@ STEPS = ["nzv", "YeoJohnson", "center", "scale", "knnImpute", "pca"]
 
 
 def fits():
-    classes, numbers = load("mixed2").head(80), load("mixed_regression").head(80)
+    classes, numbers = load("mixed2").head(120), load("mixed_regression").head(120)
     control = rs.trainControl("cv", 2, classProbs=True, savePredictions="final")
     for method in METHODS:
         data = classes if Ability.CLASSIFICATION in family_class(method)().abilities else numbers
