@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow
 
 import rstack as rs
 from benchmarks.timing import generated, print_header, print_row, seconds
@@ -41,6 +42,7 @@ def run(options):
             beside(f"a script with {method}, later", process, *pandas_alone)
         command = _process("-m", "rstack", "train", small, "y ~ .", "--method", "lda")
         beside("`rstack train --method lda`", command, *pandas_alone)
+        pyarrow.set_cpu_count(os.cpu_count())  # pandas reads on every core, whatever OMP_NUM_THREADS says
         generated(650_000, 20, options.seed, factors=2).to_csv(large, index=False)
         name = f"`read_data`, {large.stat().st_size / 1e6:.0f} MB"
         beside(name, lambda: rs.read_data(large), "`pandas.read_csv`", lambda: pd.read_csv(large))

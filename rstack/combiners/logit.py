@@ -85,7 +85,7 @@ class _Objective:
 
     @cached_property
     def _curvature(self) -> Floats:
-        return np.kron(self.centring, np.diag(self.weights))
+        return np.asarray(np.kron(self.centring, np.diag(self.weights)), dtype=np.float64)
 
 
 def _estimates(model: Any, classes: int, sizes: Floats, rows: int) -> tuple[Floats, float]:
