@@ -29,7 +29,7 @@ from rstack.rbase.factor import Factor, as_factor, is_categorical
 _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 _TIME_KINDS = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
 # In a wide, short table, making a Series of each column would take longer than copying all the numbers.
-_WIDE, _SHORT = 30, 5000
+_WIDE, _SHORT = 10, 5000
 _TRUTH_NUMBERS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 

@@ -48,8 +48,7 @@ def postResample(pred: Any, obs: Any) -> pd.Series:
     >>> rs.postResample(["a", "a", "b", "a"], ["a", "a", "b", "b"]).to_dict()
     {'Accuracy': 0.75, 'Kappa': 0.5}
     """
-    names, scores = defaultSummary.score(read_pairs(pred, obs))
-    return pd.Series(scores[0], index=list(names))
+    return defaultSummary.named_scores(read_pairs(pred, obs))
 
 
 @public

@@ -31,7 +31,7 @@ def as_pair(first: Any, second: Any, names: Names) -> tuple[pd.Series, pd.Series
 
 def as_numbers(values: pd.Series, argument: str) -> Floats:
     if values.dtype == np.float64:
-        return np.array(values.array)
+        return np.array(values.values)
     if is_factor(values):
         raise InputError(f"{argument} must hold numbers, but it holds classes such as {listing(values[:1])}.")
     try:

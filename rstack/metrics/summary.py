@@ -1,5 +1,6 @@
 """Summary functions: caret's own, which score all candidates at once, and a user's."""
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,8 +30,11 @@ class Summary:
     @public
     def __call__(self, data: Any, lev: Sequence[Any] | None = None, model: str | None = None) -> pd.Series:
         """Score the columns `obs` and `pred` of `data`, and its probabilities: a column for each of `lev`."""
-        names, scores = self.score(read_summary_data(data, lev, model))
-        return pd.Series(scores[0], index=list(names))
+        return self.named_scores(read_summary_data(data, lev, model))
+
+    def named_scores(self, held_out: HeldOut) -> pd.Series:
+        names, scores = self.score(held_out)
+        return pd.Series(scores[0], index=_index_of(tuple(names)).view(), copy=False)
 
     def score(self, held_out: HeldOut) -> Scores:
         self.check_outcome(held_out.labels)
@@ -113,6 +117,12 @@ class UserSummary(Summary):
                 f"not a {type(value).__name__}."
             )
         return float(value)
+
+
+@functools.lru_cache(maxsize=32)
+def _index_of(names: tuple[str, ...]) -> pd.Index:
+    """Building an index of text takes longer than scoring a few hundred rows."""
+    return pd.Index(names)
 
 
 def as_summary(function: Any) -> Summary:

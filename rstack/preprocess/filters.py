@@ -148,6 +148,8 @@ def findLinearCombos(x: Any) -> LinearCombos:
     lengths[lengths == 0] = 1
     # The triangular factor has the columns' geometry in at most p rows.
     unit_columns = np.linalg.qr(values / lengths, mode="r")
+    if len(unit_columns) == len(lengths) and (np.abs(unit_columns.diagonal()) >= RANK_TOLERANCE).all():
+        return LinearCombos([], Rows([], len(lengths)))
     basis, redundant = _independent_columns(unit_columns)
     shares = np.abs(np.linalg.lstsq(unit_columns[:, basis], unit_columns[:, redundant], rcond=0)[0])
     involved = shares > RANK_TOLERANCE
