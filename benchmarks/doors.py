@@ -1,13 +1,10 @@
-"""Starting up, reading a file, the command line and the adapters."""
+"""Starting up, the command line and the adapters."""
 
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-import pandas as pd
-import pyarrow
 
 import rstack as rs
 from benchmarks.timing import generated, print_header, print_row, seconds
@@ -24,7 +21,7 @@ def _process(*arguments, **environment):
 
 
 def run(options):
-    print_header("Start-up, files and other ways in", "job", "s", "beside", "its s", "ratio")
+    print_header("Start-up and other ways in", "job", "s", "beside", "its s", "ratio")
 
     def beside(name, job, other_name, other):
         ours, theirs = seconds(job), seconds(other)
@@ -33,7 +30,7 @@ def run(options):
     pandas_alone = ("`import pandas`", _process("-c", "import pandas"))
     beside("`import rstack`", _process("-c", "import rstack"), *pandas_alone)
     with tempfile.TemporaryDirectory() as folder:
-        small, large = str(Path(folder, "small.csv")), Path(folder, "large.csv")
+        small = str(Path(folder, "small.csv"))
         generated(150, 4, options.seed).to_csv(small, index=False)
         for method in ("lda", "rpart", "rf", "svmRadial"):
             script = _FIRST_TRAIN.format(path=small, method=method)
@@ -42,10 +39,6 @@ def run(options):
             beside(f"a script with {method}, later", process, *pandas_alone)
         command = _process("-m", "rstack", "train", small, "y ~ .", "--method", "lda")
         beside("`rstack train --method lda`", command, *pandas_alone)
-        pyarrow.set_cpu_count(os.cpu_count())  # pandas reads on every core, whatever OMP_NUM_THREADS says
-        generated(650_000, 20, options.seed, factors=2).to_csv(large, index=False)
-        name = f"`read_data`, {large.stat().st_size / 1e6:.0f} MB"
-        beside(name, lambda: rs.read_data(large), "`pandas.read_csv`", lambda: pd.read_csv(large))
     for rows in (150, 10_000):
         data = generated(rows, 20, options.seed)
         x, y = data.drop(columns="y").to_numpy(), data["y"].to_numpy()

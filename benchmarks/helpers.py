@@ -60,6 +60,7 @@ def run(options):
     for code in jobs[0]:
         cells = []
         for data, ours in zip(tables, jobs, strict=True):
+            ours[code]()  # loads what it needs
             mine = seconds(ours[code])
             fits = _FITS if "fits" in code else _FITS.split("fits")[0]
             cells += [1000 * mine, r_seconds(code, {"data": data}, setup + fits) / mine]

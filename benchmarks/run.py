@@ -4,7 +4,7 @@ import argparse
 import importlib
 import os
 
-SUITES = ("training", "stacking", "helpers", "scale", "workers", "doors")
+SUITES = ("training", "stacking", "helpers", "scale", "workers", "doors", "reading")
 
 
 def main():
