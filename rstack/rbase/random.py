@@ -96,7 +96,8 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
             f"sample({x}) could mean two things. Write sample(range({x})) for 0-based positions, "
             f"or sample(range(1, {x} + 1)) for R's numbers."
         )
-    items = x if isinstance(x, range) else np.asarray(x)
+    is_nested = isinstance(x, list | tuple) and not all(map(np.isscalar, x))
+    items = x if isinstance(x, range) else np.asarray(x, dtype=object if is_nested else None)
     if not isinstance(items, range) and items.ndim != 1:
         raise InputError("x must be a list, range, array or Series. For a frame, sample range(len(frame)).")
     n = len(items)

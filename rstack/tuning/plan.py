@@ -128,9 +128,11 @@ def warn_of_absent_classes(task: Task, resamples: Resamples) -> None:
             absent += held_out == task.class_counts
         else:
             absent += np.bincount(task.y[resamples.train_rows(number)], minlength=len(absent)) == 0
-    for code in np.flatnonzero(absent):
-        rows = task.class_counts[code]
-        warn(
-            f"Class {task.classes[code]!r} has {rows} row{'s' * int(rows > 1)}, and is absent from the training "
-            f"part of {absent[code]} of {len(resamples)} resamples. There it gets probability 0."
-        )
+    lines = [
+        f"Class {task.classes[code]!r} has {rows} row{'s' * (rows > 1)}, and is absent from the training "
+        f"part of {absent[code]} of {len(resamples)} resamples. There it gets probability 0."
+        for code, rows in enumerate(task.class_counts.tolist())
+        if absent[code]
+    ]
+    if lines:
+        warn("\n".join(lines[:5]) + (f"\nSo do {len(lines) - 5} more classes." if len(lines) > 5 else ""))

@@ -180,11 +180,11 @@ def _is_classification(family: Family, found: ModelData) -> bool:
     if Ability.REGRESSION not in abilities:
         values = outcome.to_numpy(dtype=np.float64)
         if (values != np.floor(values)).any() or len(pd.unique(values)) > max(
-            len(values) / 2, MOST_CODED_CLASSES
+            len(values) / 4, MOST_CODED_CLASSES
         ):
             raise InputError(
                 f"{family.name} is for classification, but the outcome {name!r} is continuous. "
-                "Choose a regression method, such as lm or rf; modelLookup() lists them."
+                "Choose a regression method, such as lm or rf, or write factor(y) if its values are classes."
             )
         return True
     if (

@@ -106,6 +106,13 @@ def test_A3_A4_bad_arguments_are_refused_by_name(iris, arguments, message):
     assert isinstance(caught.value, rs.RStackError)
 
 
+def test_a_measurement_in_whole_numbers_is_not_taken_for_classes():
+    with pytest.raises(
+        rs.RStackError, match="lda is for classification, but the outcome 'progression' is continuous"
+    ):
+        rs.train("progression ~ .", rs.data("diabetes"), "lda")
+
+
 def test_an_option_that_is_not_built_raises():
     with pytest.raises(TypeError, match="timingSamps"):
         rs.trainControl(timingSamps=10)
