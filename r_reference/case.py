@@ -19,8 +19,11 @@ from rstack.rbridge.session import run
 
 RECORDINGS = Path(__file__).parent / "recordings"
 
+# Packages that an earlier case attached are detached, since they can mask caret's functions (pls has an R2).
 _PRELUDE = """
 library(caret)
+for (other in setdiff(.packages(), c("base", getOption("defaultPackages"), "methods", "caret", "lattice", "ggplot2")))
+  detach(paste0("package:", other), character.only = TRUE, force = TRUE)
 icuSetCollate(locale = "en_US")
 RNGkind("default", "default", "default")
 options(width = 80, digits = 7)
