@@ -10,8 +10,9 @@ from rstack.core.arguments import check_number, listing
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
 from rstack.core.jit import kernel
+from rstack.core.task import Split
 from rstack.errors import FitError, InputError
-from rstack.models.family import GridPredictions, Model
+from rstack.models.family import Grid, GridPredictions, Model, StreamOf
 from rstack.rbase.format import number_text
 from rstack.rbase.stream import Stream
 
@@ -176,3 +177,14 @@ class QuadraticRule(BayesRule):
 def normal_scores(distances: Floats, log_determinants: Floats, prior: Floats, columns: int) -> Floats:
     """The log of prior times normal density, from n × K squared Mahalanobis distances."""
     return log_of(prior) - 0.5 * (distances + (log_determinants + columns * LOG_TWO_PI))
+
+
+def untuned_predictions(
+    rule: BayesRule, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
+) -> GridPredictions:
+    """`predict_grid` for a family with nothing to tune, whose one rule serves every candidate."""
+    result = GridPredictions.blank(split, len(grid), probabilities)
+    for position in range(len(grid)):
+        decision = rule.decide(split.test.values, stream_of(position), probabilities)
+        record(result, position, rule.present, decision)
+    return result

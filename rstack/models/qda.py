@@ -10,7 +10,14 @@ from rstack.core.arrays import Floats
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import Prior, QuadraticRule, given_prior, plain_prior, prior_of, record
+from rstack.models.bayes_rule import (
+    Prior,
+    QuadraticRule,
+    given_prior,
+    plain_prior,
+    prior_of,
+    untuned_predictions,
+)
 from rstack.models.class_moments import ClassMoments, flagged, inverse_root
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
 from rstack.rbase.stream import Stream
@@ -48,11 +55,7 @@ class Qda(Family):
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         model = self._fit(ClassMoments.of(split.whole, split.train_rows), _factor_covariance)
-        result = GridPredictions.blank(split, len(grid), probabilities)
-        for position in range(len(grid)):
-            decision = model.decide(split.test.values, stream_of(position), probabilities)
-            record(result, position, model.present, decision)
-        return result
+        return untuned_predictions(model, split, grid, stream_of, probabilities)
 
     def _fit(self, moments: ClassMoments, factor: Factoring) -> QuadraticRule:
         _check_classes(moments)

@@ -7,7 +7,7 @@ import numpy as np
 from rstack.core.arrays import Array, Floats
 
 
-def _in_order(wide: Array, axis: int) -> Array:
+def sum_in_order(wide: Array, axis: int) -> Array:
     """A sum from first to last. numpy's own adds a contiguous axis in pairs."""
     if not wide.size:
         return wide.sum(axis=axis, keepdims=True, dtype=np.longdouble)
@@ -15,16 +15,16 @@ def _in_order(wide: Array, axis: int) -> Array:
 
 
 def r_sum(values: Array, axis: int = 0) -> Any:
-    return _in_order(np.asarray(values), axis).squeeze(axis).astype(np.float64)[()]
+    return sum_in_order(np.asarray(values), axis).squeeze(axis).astype(np.float64)[()]
 
 
 def r_mean(values: Array, axis: int = 0) -> Any:
     """R's `mean`: an extended-precision quotient, corrected by the mean of its residuals."""
     wide = np.asarray(values, dtype=np.longdouble)
     n = wide.shape[axis]
-    first = _in_order(wide, axis) / n
+    first = sum_in_order(wide, axis) / n
     with np.errstate(invalid="ignore"):
-        corrected = first + _in_order(wide - first, axis) / n
+        corrected = first + sum_in_order(wide - first, axis) / n
     return np.where(np.isfinite(first), corrected, first).squeeze(axis).astype(np.float64)[()]
 
 

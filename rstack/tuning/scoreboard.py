@@ -14,7 +14,7 @@ from rstack.core.notices import warn, warn_difference
 from rstack.errors import FitError, InputError
 from rstack.models.family import Candidate, Family, Grid
 from rstack.rbase.format import format_column
-from rstack.rbase.statistics import r_sd
+from rstack.rbase.statistics import r_sd, sum_in_order
 from rstack.tuning.grid import NO_PARAMETER, in_order
 
 _TOLERANCE_PERCENT = 1.5
@@ -41,7 +41,7 @@ class Scoreboard:
         """Summed in extended precision and rounded once, as in R: the last bit decides ties."""
         known = ~np.isnan(self.scores)
         with np.errstate(invalid="ignore"):
-            totals = np.where(known, self.scores, 0).cumsum(axis=0, dtype=np.longdouble)[-1:].sum(axis=0)
+            totals = sum_in_order(np.where(known, self.scores, 0), axis=0)[0]
             means = (totals / known.sum(axis=0)).astype(np.float64)
         return (
             means
