@@ -11,6 +11,13 @@ from rstack.models.registry import METHODS, family_class
 from rstack.storage.archive import VERSION
 
 SMALL = {"rf": {"ntree": 3}, "extraTrees": {"ntree": 3}, "treebag": {"nbagg": 2}}
+DIRECT = {
+    **{function: {} for function in ("lda", "qda", "knn3", "rpart", "multinom")},
+    "rda": {"gamma": 0.1, "lambda_": 0.5},
+    "NaiveBayes": {"usekernel": True},
+    "nnet": {"size": 1},
+    "randomForest": {"ntree": 3, "sampsize": [9, 9], "strata": [0, 1] * 60},
+}
 STEPS = ["nzv", "YeoJohnson", "center", "scale", "knnImpute", "pca"]
 
 
@@ -29,6 +36,14 @@ def fits():
     yield "stack", rs.stack("y ~ .", classes.head(40))
     for combiner in COMBINERS:
         yield f"stack-{combiner}", rs.stack("y ~ .", classes, ["lda", "knn"], combiner)
+    yield "stack-regression", rs.stack("y ~ .", numbers.head(40), ["svmMargin", "rpart"], "lm")
+    for function, arguments in DIRECT.items():
+        yield f"direct-{function}", getattr(rs, function)("y ~ x1 + x2", classes, **arguments)
+    rescaled = ["range", "medianImpute", "spatialSign"]
+    yield (
+        "rescaled",
+        rs.train("y ~ I(2 * x1) + x2", numbers, "lm", rescaled, trControl=rs.trainControl("none")),
+    )
 
 
 def main():
