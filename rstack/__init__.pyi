@@ -40,9 +40,9 @@ from .preprocess.filters import findLinearCombos as findLinearCombos
 from .preprocess.filters import nearZeroVar as nearZeroVar
 from .preprocess.standalone import preProcess as preProcess
 from .rbase.collation import set_collation as set_collation
-from .rbase.distances import cmdscale as cmdscale
 from .rbase.distances import dist as dist
 from .rbase.factor import factor as factor
+from .rbase.multidimensional import cmdscale as cmdscale
 from .rbase.random import rnorm as rnorm
 from .rbase.random import runif as runif
 from .rbase.random import sample as sample

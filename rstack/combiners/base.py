@@ -15,7 +15,7 @@ from rstack.rbase.stream import Stream
 
 @dataclass(frozen=True, eq=False)
 class Combination(Model):
-    """A fitted combiner. The class is the largest score; a regression has one score, its prediction."""
+    """A model that scores each class. The class is the largest score; a regression has one score, its prediction."""
 
     is_regression: bool
 
@@ -46,9 +46,7 @@ class LinearCombination(Combination):
 class Combiner(Family):
     """A combiner whose candidates share their work on a resample."""
 
-    abilities: ClassVar[Ability] = (
-        Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.EMPTY_CLASSES
-    )
+    abilities: ClassVar[Ability] = Ability.ANY_OUTCOME | Ability.EMPTY_CLASSES
 
     def grid_scores(self, task: Task, grid: Grid, x: Features) -> Iterable[Floats]:
         """The raw scores of `x` under each candidate, fitted on `task`."""
@@ -58,13 +56,14 @@ class Combiner(Family):
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         scores = np.array(list(self.grid_scores(split.train, grid, split.test)))
-        posterior = nearest_probabilities(scores) if probabilities else None
-        return GridPredictions(decided(scores, split.whole.is_regression), posterior)
+        return predictions_from(scores, split.whole.is_regression, probabilities)
 
 
-def targets(task: Task) -> Floats:
-    """The n × K class indicators, or the outcome as one column."""
-    return task.y[:, None] if task.is_regression else np.eye(len(task.classes))[task.y]
+def predictions_from(scores: Floats, is_regression: bool, probabilities: bool) -> GridPredictions:
+    """From the raw scores of every candidate."""
+    return GridPredictions(
+        decided(scores, is_regression), nearest_probabilities(scores) if probabilities else None
+    )
 
 
 def decided(scores: Floats, is_regression: bool) -> Array:
@@ -79,11 +78,6 @@ def nearest_probabilities(scores: Floats) -> Floats:
     descending = np.sort(scores, axis=-1)[..., ::-1]
     excess = (descending.cumsum(axis=-1) - 1) / np.arange(1, scores.shape[-1] + 1)
     return np.clip(scores - excess.max(axis=-1, keepdims=True), 0, 1)
-
-
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def spread(task: Task) -> float:

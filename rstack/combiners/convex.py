@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstack.combiners.base import Combination, Combiner, targets
+from rstack.combiners.base import Combination, Combiner
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.core.task import Task
@@ -42,7 +42,7 @@ def by_learner(x: Features, learners: int) -> Floats:
 
 def convex_weights(task: Task, shrinkage: float = 0.0) -> Floats:
     """Minimise the squared error plus `shrinkage` rows' worth of it for each unit of squared weight."""
-    y = targets(task)
+    y = task.targets()
     learners = len(task.x.names) // y.shape[1]
     errors = (by_learner(task.x, learners) - y[:, None]).transpose(1, 0, 2).reshape(learners, -1)
     products = errors @ errors.T

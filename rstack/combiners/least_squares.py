@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rstack.combiners.base import Combiner, LinearCombination, spread, targets
+from rstack.combiners.base import Combiner, LinearCombination, spread
 from rstack.combiners.spectrum import Spectrum
 from rstack.core.arguments import check_whole
 from rstack.core.arrays import Floats
@@ -40,7 +40,7 @@ class _LeastSquares(Combiner):
 
     def problem(self, task: Task) -> _Problem:
         centred = self.always_centred or task.is_regression
-        y = targets(task)
+        y = task.targets()
         mean = y.mean(axis=0) if centred else np.zeros(y.shape[1])
         return _Problem(Spectrum.of(task.x.values, centred=centred), y - mean, mean, task.is_regression)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rstack.combiners.base import targets
 from rstack.core.arrays import Floats
 from rstack.core.task import Task
 
@@ -21,7 +20,7 @@ class LightLikelihood:
 
     def __init__(self, task: Task, design: Floats) -> None:
         self.columns = np.ascontiguousarray(design.T)
-        self.observed = np.ascontiguousarray(targets(task).T[-2::-1])
+        self.observed = np.ascontiguousarray(task.targets().T[-2::-1])
         self._at: Floats | None = None
 
     def loglike(self, flat: Floats) -> float:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rstack.combiners.base import LinearCombination, softmax
+from rstack.combiners.base import LinearCombination
 from rstack.combiners.likelihood import LightLikelihood, mnlogit
 from rstack.combiners.spectrum import Spectrum
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.core.task import Split, Task
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
+from rstack.models.softmax import softmax
 from rstack.rbase.stream import Stream
 
 PENALTY = 0.1

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rstack.combiners.base import Combination, Combiner, spread, targets
+from rstack.combiners.base import Combination, Combiner, spread
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
@@ -61,11 +61,11 @@ class NadarayaWatson(Combiner):
         return (-candidate["h"],)
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> KernelMean:
-        return KernelMean(task.is_regression, task.x.values, targets(task), candidate["h"], self.kernel)
+        return KernelMean(task.is_regression, task.x.values, task.targets(), candidate["h"], self.kernel)
 
     def grid_scores(self, task: Task, grid: Grid, x: Features) -> Floats:
         bandwidths = [candidate["h"] for candidate in grid]
-        return _kernel_means(task.x.values, targets(task), x.values, bandwidths, self.kernel)
+        return _kernel_means(task.x.values, task.targets(), x.values, bandwidths, self.kernel)
 
 
 def _kernel_means(

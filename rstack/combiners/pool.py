@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rstack.combiners.base import Combination, softmax, targets
+from rstack.combiners.base import Combination
 from rstack.combiners.convex import WeightedMean, by_learner, convex_weights, nonnegative_minimum
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.core.task import Task
 from rstack.models.family import Ability, Candidate, Family, Grid, Parameter
+from rstack.models.softmax import softmax
 from rstack.rbase.stream import Stream
 
 SHRINKAGE = 5.0
@@ -45,7 +46,7 @@ class Pool(Family):
 
     name = "pool"
     label = "Logarithmic Opinion Pool"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.EMPTY_CLASSES
+    abilities = Ability.ANY_OUTCOME | Ability.EMPTY_CLASSES
     parameters = (Parameter("lambda", "Pull towards Equal Weights", low=0),)
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
@@ -58,7 +59,7 @@ class Pool(Family):
         if task.is_regression:
             return WeightedMean(True, convex_weights(task, candidate["lambda"]))
         learners, floor = len(task.x.names) // len(task.classes), min(0.01, 2 / len(task))
-        posteriors, indicators = by_learner(task.x, learners), targets(task)
+        posteriors, indicators = by_learner(task.x, learners), task.targets()
         # As in a regression, the pull follows the noise: where errors are rare, each one says a lot.
         noise = np.square(posteriors - indicators[:, None]).sum(axis=(0, 2)).min() / len(task)
         penalty = _penalty(learners, len(task.classes), candidate["lambda"] * noise)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.doubles import EPSILON
 
 # Each learner's block sums to 1, and confident learners agree to many digits. The cutoffs of numpy and
 # statsmodels keep directions that are rounding noise, with weights of 1e8; MASS::ginv's only just cuts them.
@@ -27,7 +28,7 @@ class Spectrum:
         centre = x.mean(axis=0) if centred else np.zeros(x.shape[1])
         left, singular, right = np.linalg.svd(x - centre, full_matrices=False)
         # Constant columns leave only the rounding of their mean, which has no largest direction to go by.
-        rounding = 16 * np.finfo(float).eps * len(x) * np.linalg.norm(centre)
+        rounding = 16 * EPSILON * len(x) * np.linalg.norm(centre)
         return cls(centre, left, singular, right, max(RANK_CUTOFF * singular[0], rounding))
 
     @property

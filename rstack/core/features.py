@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from rstack.core.arrays import Floats, Ints
+from rstack.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Features:
     def level_counts(self) -> Ints:
         """The number of levels of each column; 0 for a numeric one."""
         return np.array([len(levels.names) if levels else 0 for levels in self.levels], dtype=np.int64)
+
+    def names_where(self, chosen: Bools) -> tuple[str, ...]:
+        return tuple(compress(self.names, chosen.tolist()))
 
     def with_values(self, values: Floats) -> "Features":
         return Features(values, self.names, self.levels)

@@ -6,12 +6,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel_with(**options: Any) -> Callable[[F], F]:
-    """`kernel` with numba options, such as `inline="always"`."""
+def _kernel_with(**options: Any) -> Callable[[F], F]:
+    """A function that Python can call, compiled on first use with these numba options."""
 
     def compile_lazily(function: F) -> F:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
@@ -24,12 +25,30 @@ def kernel_with(**options: Any) -> Callable[[F], F]:
     return compile_lazily
 
 
-def kernel(function: F) -> F:
-    return kernel_with()(function)
+def _step_with(**options: Any) -> Callable[[F], F]:
+    """A part of a kernel. It cannot allocate, and is not compiled again for each constant that it is given."""
+    return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
 
 
-bare_kernel = kernel_with(_nrt=False, no_cfunc_wrapper=True)
+kernel = _kernel_with()
+
+bare_kernel = _kernel_with(_nrt=False, no_cfunc_wrapper=True)
 """A kernel that allocates nothing, and so can drop the reference counts that would dominate short loops."""
+
+vectorised = _kernel_with(fastmath={"reassoc", "contract"})
+"""A kernel whose sums may be regrouped, which lets them use the processor's vector units."""
+
+fused = _kernel_with(_nrt=False, fastmath={"contract"})
+"""A bare kernel that may round a product and a sum as one, but regroups nothing."""
+
+routine = _step_with()
+"""A step that kernels call."""
+
+inner = _step_with(forceinline=True)
+"""A step too short to pay for a call, which is compiled into its caller."""
+
+pasted = _kernel_with(inline="always")
+"""A step that joins its caller before typing: to return a view, or to spare the compiler a level of calls."""
 
 
 class _FirstCompilation(event.Listener):

@@ -9,6 +9,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
+from rstack.errors import FitError
 
 T = TypeVar("T")
 
@@ -32,6 +33,16 @@ class Task:
     @cached_property
     def class_counts(self) -> Ints:
         return np.bincount(self.y, minlength=len(self.classes))
+
+    def case_weights(self, rows: Ints | None = None) -> Floats:
+        """Of these rows, or of all; 1 each if the task has none."""
+        if self.weights is None:
+            return np.ones(len(self if rows is None else rows))
+        return self.weights if rows is None else self.weights[rows]
+
+    def targets(self) -> Floats:
+        """The n × K class indicators, or the outcome as one column."""
+        return self.y[:, None] if self.is_regression else np.eye(len(self.classes))[self.y]
 
     def with_x(self, x: Features) -> "Task":
         return Task(x, self.y, self.classes, self.weights)
@@ -68,3 +79,8 @@ class Split:
         if key not in self.memo:
             self.memo[key] = compute(self.whole, *arguments)
         return self.memo[key]
+
+
+def check_some_weight(weights: Floats | None) -> None:
+    if weights is not None and not weights.any():
+        raise FitError("Every training row has weight 0. Give more rows a positive weight.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rstack.direct.model import DirectModel
 from rstack.rbase.format import format_number
-from rstack.rbase.summaries import r_round
+from rstack.rbase.rounding import r_round
 
 
 @dataclass(frozen=True, eq=False, repr=False)

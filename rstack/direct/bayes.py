@@ -11,7 +11,7 @@ from rstack.direct.discriminant import outcome_of
 from rstack.direct.echo import changed_arguments, echoed_call
 from rstack.direct.model import DirectModel, Inputs, direct_function, fit_direct
 from rstack.models import naive_bayes
-from rstack.models.bayes_rule import Prior
+from rstack.models.priors import Prior
 from rstack.rbase.format import number_text
 from rstack.rbase.tables import Printed
 

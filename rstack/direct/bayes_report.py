@@ -8,9 +8,11 @@ import pandas as pd
 
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
-from rstack.rbase.format import format_column, format_numbers
-from rstack.rbase.summaries import SIX_NUMBERS, r_round, six_numbers
-from rstack.rbase.tables import WIDTH, data_frame, named_vector, number_matrix, text_matrix
+from rstack.rbase.format import format_cells, format_column, format_numbers
+from rstack.rbase.names import quoted
+from rstack.rbase.quantiles import SIX_NUMBERS, six_numbers
+from rstack.rbase.rounding import zapsmall
+from rstack.rbase.tables import data_frame, named_vector, number_matrix, text_matrix, text_vector
 
 MOST_PRINTED = 99_999
 """R's `max.print`."""
@@ -20,42 +22,35 @@ def estimates(
     classes: Sequence[str], prior: Floats, tables: Mapping[str, Any], x: Features, adjust: str
 ) -> str:
     """`adjust` is what follows the data in the call of each density."""
-    factors = {name for name, levels in zip(x.names, x.levels, strict=True) if levels}
+    factors = set(x.names_where(x.level_counts > 0))
     parts = []
     for name, table in tables.items():
-        path = f"$tables{_field(name)}"
+        path = f"$tables${quoted(name)}"
         if name in factors:
             titles = {"row_title": "grouping", "column_title": "var"}
-            cells = np.reshape(format_numbers(table.to_numpy().ravel()), table.shape).T.tolist()
+            cells = format_cells(table.to_numpy()).T.tolist()
             body = text_matrix(cells, classes, list(table.columns), right=True, gap=1, **titles)
         elif isinstance(table, pd.DataFrame):
             body = number_matrix(table.to_numpy(), classes, ["[,1]", "[,2]"])
         else:
             pairs = zip(classes, table.values(), strict=True)
-            body = "".join(f"{path}{_field(label)}\n{_density(each, adjust)}\n" for label, each in pairs)
+            body = "".join(f"{path}${quoted(label)}\n{_density(each, adjust)}\n" for label, each in pairs)
         parts.append(f"{path}\n{body}\n")
     return f"$apriori\ngrouping\n{named_vector(classes, prior)}\n$tables\n{''.join(parts)}\n"
 
 
 def inputs(classes: Sequence[str], call: str, x: Features, rows: pd.Index, usekernel: bool) -> str:
     return (
-        f"$levels\n{_quoted(classes)}\n$call\n{call}\n\n$x\n{_rows(x, rows)}\n"
-        f"$usekernel\n[1] {str(usekernel).upper()}\n\n$varnames\n{_quoted(x.names)}\n"
+        f"$levels\n{text_vector(classes, quote=True)}\n$call\n{call}\n\n$x\n{_rows(x, rows)}\n"
+        f"$usekernel\n[1] {str(usekernel).upper()}\n\n$varnames\n{text_vector(x.names, quote=True)}\n"
         'attr(,"class")\n[1] "NaiveBayes"'
     )
-
-
-def _field(name: str) -> str:
-    is_plain = name[:1].isalpha() and name.replace(".", "_").isidentifier() and name not in ("TRUE", "FALSE")
-    return f"${name}" if is_plain else f"$`{name}`"
 
 
 def _density(density: pd.DataFrame, adjust: str) -> str:
     columns, titles = [], []
     for name in ("x", "y"):
-        six = six_numbers(density[name].to_numpy())
-        decimals = max(0, round(7 - np.log10(np.abs(six).max())))  # R zaps the digits below these first
-        numbers = format_numbers([r_round(number, decimals) for number in six], 4)
+        numbers = format_numbers(zapsmall(six_numbers(density[name].to_numpy()), 7), 4)
         columns.append([f"{label:7}:{number}  " for label, number in zip(SIX_NUMBERS, numbers, strict=True)])
         titles.append(" " * 6 + name)
     return (
@@ -78,15 +73,3 @@ def _rows(x: Features, rows: pd.Index) -> str:
     if len(x) > shown:
         text += f""" [ reached 'max' / getOption("max.print") -- omitted {len(x) - shown} rows ]\n"""
     return text
-
-
-def _quoted(texts: Sequence[str]) -> str:
-    """A character vector, each line led by the number of its first item."""
-    width, stub = max(map(len, texts)) + 2, len(f"[{len(texts)}]")
-    in_a_line = max((WIDTH - stub) // (width + 1), 1)
-    return "".join(
-        f"[{start + 1}]".rjust(stub)
-        + "".join(" " + f'"{text}"'.ljust(width) for text in texts[start : start + in_a_line])
-        + "\n"
-        for start in range(0, len(texts), in_a_line)
-    )

@@ -14,10 +14,10 @@ from rstack.core.task import Task
 from rstack.direct.discriminant_fits import LdaFit, QdaFit, RdaFit, weighted_error
 from rstack.direct.model import Inputs, direct_function, fit_direct, fit_read, read_direct
 from rstack.errors import InputError
-from rstack.models import leave_one_out
-from rstack.models.bayes_rule import Prior, prior_of
+from rstack.models.discriminant import leave_one_out
 from rstack.models.family import Candidate, crossed
 from rstack.models.lda import Lda
+from rstack.models.priors import Prior, prior_of
 from rstack.models.qda import Qda
 from rstack.models.rda import Rda
 from rstack.rbase.random import stream_for

@@ -12,12 +12,12 @@ from rstack.core.arrays import Floats, Ints
 from rstack.core.notices import gathering
 from rstack.direct.echo import changed_arguments, echoed_call
 from rstack.direct.model import DirectModel
-from rstack.models.class_moments import ClassMoments
-from rstack.models.rda import Covariances
+from rstack.models.discriminant.covariances import Covariances
+from rstack.models.discriminant.moments import ClassMoments
 from rstack.rbase.format import number_text
+from rstack.rbase.rounding import r_round
 from rstack.rbase.statistics import r_mean
 from rstack.rbase.stream import Stream
-from rstack.rbase.summaries import r_round
 from rstack.rbase.tables import named_vector, number_matrix
 from rstack.tuning.learner import spread
 

@@ -1,6 +1,5 @@
 """The `finalModel` of glmnet: a whole path, and the point on it that `train` chose."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from rstack.core.arguments import check_number, public
 from rstack.core.arrays import Floats, Ints
 from rstack.direct.model import DirectModel
 from rstack.rbase.format import number_text
-from rstack.rbase.summaries import r_round
+from rstack.rbase.rounding import signif, zapsmall
 from rstack.rbase.tables import data_frame
 
 _DIGITS = 5
@@ -86,16 +85,9 @@ class GlmnetFit(DirectModel):
         """R's table. R's line for the call would list all the data, and is shortened."""
         columns: dict[str, Any] = {
             "Df": self.df,
-            "%Dev": _zapped(np.round(100 * self.dev_ratio, 2)),
-            "Lambda": _zapped(np.array([float(f"{value:.4g}") for value in self.lambda_])),
+            "%Dev": zapsmall(np.round(100 * self.dev_ratio, 2), _DIGITS),
+            "Lambda": zapsmall(np.array([signif(value, 4) for value in self.lambda_]), _DIGITS),
         }
         table = data_frame(columns, [str(step + 1) for step in range(len(self.df))], _DIGITS)
         call = f'glmnet(x, y, family = "{self.model.family}", alpha = {number_text(self.candidate["alpha"])})'
         return f"\nCall:  {call} \n\n{table}".removesuffix("\n")
-
-
-def _zapped(values: Floats) -> list[float]:
-    """R's `zapsmall`: every value keeps the decimals that the largest needs."""
-    largest = np.abs(values).max()
-    decimals = max(math.floor(_DIGITS - math.log10(largest) + 0.5), 0) if largest else 0
-    return [r_round(value, decimals) for value in values.tolist()]

@@ -12,14 +12,14 @@ import pandas as pd
 from rstack.core.arrays import Floats
 from rstack.direct.model import DirectModel
 from rstack.errors import InputError
-from rstack.formula.syntax import quoted
 from rstack.models.linear.distributions import DISTRIBUTIONS
 from rstack.models.linear.inference import residual_freedom
 from rstack.models.linear.least_squares import Solution
 from rstack.models.linear.likelihoods import log_likelihood
 from rstack.models.linear.links import LINKS
-from rstack.models.linear.sample import case_weights
 from rstack.rbase.format import format_number, format_numbers
+from rstack.rbase.names import quoted
+from rstack.rbase.rounding import signif
 from rstack.rbase.tables import named_vector
 
 _DIGITS = 4
@@ -71,7 +71,7 @@ class LinearFit(DirectModel):
                 "The model has as many coefficients as training rows, so it has no standard errors. "
                 "Use fewer predictors."
             )
-        weights = case_weights(self.task)
+        weights = self.task.case_weights()
         used, values = weights > 0, np.insert(self.task.x.values, 0, 1.0, axis=1)
         coefficients = self.coefficients
         design = pd.DataFrame(values[used, -len(coefficients) :], columns=coefficients.index)
@@ -208,7 +208,7 @@ class GlmFit(LinearFit):
 
     @cached_property
     def _observed(self) -> tuple[Floats, Floats, Floats]:
-        weights = case_weights(self.task)
+        weights = self.task.case_weights()
         used = self.task.take(np.flatnonzero(weights))
         return used.y.astype(np.float64), self.model.mean(used.x), weights[weights > 0]
 
@@ -236,8 +236,7 @@ class GlmFit(LinearFit):
 
     def __str__(self) -> str:
         null, residual, aic = (
-            format_number(float(f"{value:.{_DIGITS}g}"))
-            for value in (self.null_deviance, self.deviance, self.aic)
+            format_number(signif(value, _DIGITS)) for value in (self.null_deviance, self.deviance, self.aic)
         )
         return (
             f"\nCall:  NULL\n\n{self._coefficient_table()}\n"

@@ -142,8 +142,9 @@ class MultinomFit(_NetworkFit):
     def summary(self) -> MultinomSummary:
         """The coefficients with their standard errors, the deviance and the AIC."""
         task = self.task
-        weights = np.ones(len(task)) if task.weights is None else task.weights
-        variance, flat = covariance(information(self._design(), self.model.probabilities(task.x), weights))
+        variance, flat = covariance(
+            information(self._design(), self.model.probabilities(task.x), task.case_weights())
+        )
         errors = self._labelled(np.sqrt(np.diag(variance)).reshape(len(task.classes) - 1, -1))
         return MultinomSummary(self._echo(), self.coef(), errors, self.deviance, self.AIC, flat)
 

@@ -1,6 +1,5 @@
 """What R prints for a tree: `print`, `printcp` and `summary`."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,8 +11,8 @@ from rstack.models.cart.complexity import COLUMNS
 from rstack.models.trees.splits import LEFT
 from rstack.rbase.collation import sort_key
 from rstack.rbase.format import format_column, format_number, format_numbers
-from rstack.rbase.summaries import r_round
-from rstack.rbase.tables import WIDTH, named_vector, number_matrix
+from rstack.rbase.rounding import r_round, signif
+from rstack.rbase.tables import named_vector, number_matrix, text_vector
 
 if TYPE_CHECKING:
     from rstack.direct.tree import RpartFit
@@ -42,7 +41,7 @@ def cp_text(fit: "RpartFit", digits: int) -> str:
     risk, mean_risk = format_number(tree.risk[0], digits), format_number(tree.risk[0] / tree.size[0], digits)
     return (
         f"\n{'Classification' if fit.labels else 'Regression'} tree:\n{fit.echo}\n\n"
-        f"Variables actually used in tree construction:\n{_text_vector(used)}\n\n"
+        f"Variables actually used in tree construction:\n{text_vector(used)}\n"
         f"Root node error: {risk}/{tree.size[0]} = {mean_risk}\n\n{_size_line(fit)}\n\n{_table(fit, digits)}"
     )
 
@@ -68,16 +67,7 @@ def summary_text(fit: "RpartFit", cp: float) -> str:
 
 
 def _significant(values: Iterable[float]) -> list[str]:
-    return format_numbers(map(_signif, values))
-
-
-def _signif(value: float) -> float:
-    """R rounds the scaled double, so a near tie can go the other way than in exact decimal rounding."""
-    if not 1e-290 < abs(value) < math.inf:
-        return value
-    places = 6 - math.floor(math.log10(abs(value)))
-    scale = 10.0 ** abs(places)
-    return round(value * scale) / scale if places >= 0 else round(value / scale) * scale
+    return format_numbers(signif(value, 7) for value in values)
 
 
 def _size_line(fit: "RpartFit") -> str:
@@ -92,17 +82,6 @@ def _table(fit: "RpartFit", digits: int) -> str:
     table = fit.model.table
     return number_matrix(
         table, [str(row + 1) for row in range(len(table))], COLUMNS[: table.shape[1]], digits
-    )
-
-
-def _text_vector(items: Sequence[str]) -> str:
-    if not items:
-        return "character(0)"
-    cells, margin = format_column(items), len(f"[{len(items)}]")
-    in_a_line = max((WIDTH - margin) // (len(cells[0]) + 1), 1)
-    return "\n".join(
-        " ".join([f"[{start + 1}]".rjust(margin), *cells[start : start + in_a_line]])
-        for start in range(0, len(cells), in_a_line)
     )
 
 

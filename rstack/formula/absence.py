@@ -8,9 +8,9 @@ import numpy as np
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Bools, Ints
 from rstack.errors import InputError
-from rstack.formula.design import Design, Evaluated
+from rstack.formula.design import Design
 from rstack.formula.syntax import Name, Node, title
-from rstack.formula.values import missing
+from rstack.formula.values import Evaluated, missing
 
 _ACTIONS = ("fail", "omit", "exclude", "pass", "rpart")
 

@@ -15,7 +15,7 @@ from rstack.formula.columns import Column, Table, pin
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout
 from rstack.formula.syntax import Node, title
-from rstack.formula.values import Matrix, codes_of
+from rstack.formula.values import Evaluated, Matrix, codes_of
 from rstack.rbase.factor import Factor
 from rstack.rbase.frames import as_frame, has_column_names
 
@@ -88,7 +88,7 @@ def _lacking(absent: Sequence[str], spare: set[str], newdata: Any) -> InputError
     return InputError(f"newdata lacks the column{plural} {listing(absent)}, which the model needs.{hint}")
 
 
-def encoded(value: Array | Factor | Matrix, levels: Levels | None, expression: Node, unseen: str) -> Array:
+def encoded(value: Evaluated, levels: Levels | None, expression: Node, unseen: str) -> Array:
     """A variable as a layout takes it: numbers, or codes among the training levels."""
     if isinstance(value, Factor):
         assert levels is not None

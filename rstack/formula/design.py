@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rstack.core.arrays import Array, Ints
+from rstack.core.arrays import Ints
 from rstack.core.features import Features, Levels
 from rstack.errors import InputError
 from rstack.formula.blueprint import Blueprint, encoded
@@ -12,11 +12,9 @@ from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout, Variable
 from rstack.formula.syntax import Name, Node, deparse, fault, names_in, title
 from rstack.formula.terms import Terms, expand
-from rstack.formula.values import Matrix
+from rstack.formula.values import Evaluated, Matrix
 from rstack.rbase.factor import Factor
-from rstack.rbase.frames import as_frame
-
-Evaluated = Array | Factor | Matrix
+from rstack.rbase.frames import filled_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +77,8 @@ class Design:
 def terms_and_table(formula: Any, data: Any) -> tuple[Terms, Table]:
     if not isinstance(formula, str):
         raise InputError(f"The formula must be text such as 'y ~ a + b', not {type(formula).__name__}.")
-    table = filled_table(data, "data")
+    table = Table(filled_frame(data, "data"))
     return expand(formula, table.names), table
-
-
-def filled_table(value: Any, argument: str) -> Table:
-    frame = as_frame(value, argument)
-    if 0 in frame.shape:
-        raise InputError(f"{argument} is empty: it has {frame.shape[0]} rows and {frame.shape[1]} columns.")
-    return Table(frame)
 
 
 def take(value: Evaluated, rows: Ints) -> Evaluated:

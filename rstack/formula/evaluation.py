@@ -17,7 +17,7 @@ from rstack.formula.functions import categories, elementwise, learnt
 from rstack.formula.functions.site import Site
 from rstack.formula.syntax import Call, Chain, Literal, Name, Node, deparse, fault, names_in, walk
 from rstack.formula.terms import CONSTANTS
-from rstack.formula.values import Matrix, Value, missing
+from rstack.formula.values import Evaluated, Matrix, Value, missing
 from rstack.rbase.factor import Factor
 
 FUNCTIONS = elementwise.FUNCTIONS | learnt.FUNCTIONS | categories.FUNCTIONS
@@ -32,7 +32,7 @@ class Evaluator:
     training: bool = True
     unseen: str = "error"
 
-    def variable(self, node: Node) -> Array | Factor | Matrix:
+    def variable(self, node: Node) -> Evaluated:
         """A whole variable of the model: one entry for each row, never infinite."""
         if isinstance(node, Name) and node.text in self.columns:
             return self.columns[node.text]

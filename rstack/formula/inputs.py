@@ -14,14 +14,14 @@ from rstack.errors import FormulaError, InputError
 from rstack.formula.absence import kept_rows, na_action_of
 from rstack.formula.blueprint import Blueprint
 from rstack.formula.columns import Table, read_column
-from rstack.formula.design import Design, Evaluated, filled_table, take, terms_and_table
+from rstack.formula.design import Design, take, terms_and_table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.guard import check_meant_as_factor
 from rstack.formula.syntax import Name, Node, fault, names_in, title
 from rstack.formula.terms import Terms
-from rstack.formula.values import Logical, Matrix, Text
+from rstack.formula.values import Evaluated, Logical, Matrix, Text
 from rstack.rbase.factor import Factor
-from rstack.rbase.frames import as_series, has_column_names
+from rstack.rbase.frames import as_series, filled_frame, has_column_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ def _by_formula(formula: str, data: Any) -> tuple[Terms, Table, Node, Evaluated]
 
 
 def _by_columns(x: Any, y: Any) -> tuple[Terms, Table, Node, Evaluated]:
-    table = filled_table(x, "x")
+    table = Table(filled_frame(x, "x"))
     if y is None or isinstance(y, str):
         raise InputError(
             f"y must hold the outcome of each row of x, not {y!r}. To name a column, use a formula: "

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -93,21 +93,12 @@ class Layout:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.named(lambda variable, coding, ending: variable.label + ending))
+        return tuple(name for term in self.terms for name in self._names_of(term))
 
     @cached_property
     def levels(self) -> tuple[Levels | None, ...]:
         kept = [self.variables[at].levels if coding == AS_IS else None for (at, coding), *_ in self.terms]
         return tuple(levels for levels, width in zip(kept, self.widths, strict=True) for _ in range(width))
-
-    def named(self, name: Callable[[Variable, str, str], str]) -> Iterator[str]:
-        """Column names from `name(variable, coding, ending)`. A term's first variable changes fastest."""
-        for term in self.terms:
-            parts = [
-                [name(self.variables[at], coding, ending) for ending in self.variables[at].endings(coding)]
-                for at, coding in reversed(term)
-            ]
-            yield from (":".join(reversed(combination)) for combination in itertools.product(*parts))
 
     def features(self, values: Sequence[Array], rows: int) -> Features:
         """The matrix, from the values of the variables."""
@@ -122,6 +113,14 @@ class Layout:
                 matrix[:, start : start + width] = self._block(term, values)
             start += width
         return Features(matrix, self.names, self.levels)
+
+    def _names_of(self, term: Term) -> list[str]:
+        """A term's first variable changes fastest."""
+        parts = [
+            [self.variables[at].label + ending for ending in self.variables[at].endings(coding)]
+            for at, coding in reversed(term)
+        ]
+        return [":".join(reversed(combination)) for combination in itertools.product(*parts)]
 
     def _block(self, term: Term, values: Sequence[Array]) -> Floats:
         block, *others = (self.variables[at].coded(values[at], coding) for at, coding in term)

@@ -1,14 +1,13 @@
 """The syntax tree of a formula, and its text as R would print it."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rstack.core.limits import check_limit
 from rstack.errors import FormulaError, LimitError
 from rstack.rbase.format import number_text
+from rstack.rbase.names import escaped, quoted
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,6 @@ def names_in(root: Node) -> list[Name]:
 
 
 _UNSPACED = ("^", ":", "/", "%%", "%/%")
-_RESERVED = frozenset(
-    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
-    | {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
-)
-_SYNTACTIC = re.compile(r"(?:[^\W\d_]|\.(?!\d))[\w.]*")
 
 
 def deparse(node: Node) -> str:
@@ -122,20 +116,9 @@ def title(node: Node) -> str:
     return node.text if isinstance(node, Name) else deparse(node)
 
 
-def quoted(name: str) -> str:
-    letters = name if name.isascii() else "".join(c for c in name if unicodedata.category(c)[0] != "M")
-    return name if _SYNTACTIC.fullmatch(letters) and name not in _RESERVED else _escaped(name, "`")
-
-
 def _literal_text(value: float | bool | str) -> str:
     if isinstance(value, str):
-        return _escaped(value, '"')
+        return escaped(value, '"')
     if isinstance(value, bool):
         return str(value).upper()
     return "NA" if math.isnan(value) else number_text(value)
-
-
-def _escaped(text: str, quote: str) -> str:
-    for plain, escape in (("\\", "\\\\"), (quote, "\\" + quote), ("\n", "\\n"), ("\t", "\\t")):
-        text = text.replace(plain, escape)
-    return quote + text + quote

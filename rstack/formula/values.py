@@ -28,7 +28,8 @@ class Matrix:
 
 
 Constant = tuple[Any, ...]
-Value = Array | Factor | Matrix | Constant
+Evaluated = Array | Factor | Matrix
+Value = Evaluated | Constant
 
 TRUTH_NAMES = ("FALSE", "TRUE")
 

@@ -6,8 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rstack.rbase.factor import level_name
-from rstack.rbase.format import format_column, format_numbers, number_text, pad_left
-from rstack.rbase.summaries import format_p_values, r_round
+from rstack.rbase.format import (
+    format_cells,
+    format_numbers,
+    format_p_values,
+    number_text,
+    pad_left,
+)
+from rstack.rbase.rounding import r_round
 from rstack.rbase.tables import text_matrix
 
 DIGITS = 4
@@ -80,7 +86,6 @@ def _labelled(lines: Sequence[tuple[str, str]]) -> str:
 
 
 def _table(table: pd.DataFrame) -> str:
-    """As R prints a table: all the cells in one format."""
-    cells = np.reshape(format_column(table.to_numpy().T.ravel()), table.shape).tolist()
+    cells = format_cells(table.to_numpy()).T.tolist()
     names = [level_name(label) for label in table.columns]
     return text_matrix(cells, names, names, row_title=table.index.name, column_title=table.columns.name)

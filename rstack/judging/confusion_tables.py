@@ -10,7 +10,7 @@ from rstack.core.arguments import listing
 from rstack.errors import InputError
 from rstack.metrics.pairs import as_pair, complete_rows, pair_classes
 from rstack.metrics.tables import cross_tabulate
-from rstack.preprocess.columns import read_numbers
+from rstack.rbase.numbers import as_matrix
 from rstack.tuning.result import TrainResult
 
 TITLES = ("Prediction", "Reference")
@@ -47,7 +47,7 @@ def given_table(data: Any) -> pd.DataFrame:
             f"A table needs the same classes on both sides, but its rows are {listing(rows)} and its columns "
             f"{listing(columns)}."
         )
-    counts = read_numbers(table.reindex(index=labels, columns=labels, fill_value=0), "The table")
+    counts = as_matrix(table.reindex(index=labels, columns=labels, fill_value=0), "The table")
     if not ((counts >= 0).all() and counts.any()):
         raise InputError("A table must hold counts: none missing or negative, and not all 0.")
     return _table(counts, labels, (table.index.name, table.columns.name))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,10 +13,12 @@ from rstack.core.notices import warn
 from rstack.errors import InputError
 from rstack.formula.inputs import model_data
 from rstack.judging.inference import binomial_interval
-from rstack.metrics.pairs import as_numbers, as_pair, class_position, complete_rows
+from rstack.metrics.pairs import as_pair, class_position, complete_rows
 from rstack.metrics.ranking import roc_area, roc_points
 from rstack.rbase.factor import as_factor, level_name
 from rstack.rbase.format import format_number
+from rstack.rbase.intervals import interval_names
+from rstack.rbase.numbers import as_numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -205,7 +206,7 @@ def _binned(model: str, probabilities: Floats, is_event: Bools, edges: Floats) -
     lower, upper = binomial_interval(events, rows)
     columns = {
         "calibModelVar": model,
-        "bin": _bin_labels(edges),
+        "bin": interval_names(edges),
         "Percent": events / np.maximum(rows, 1) * 100,
         "Lower": 100 * lower,
         "Upper": 100 * upper,
@@ -213,12 +214,3 @@ def _binned(model: str, probabilities: Floats, is_event: Bools, edges: Floats) -
         "midpoint": 50 * (edges[:-1] + edges[1:]),
     }
     return pd.DataFrame(columns)
-
-
-def _bin_labels(edges: Floats) -> list[str]:
-    """With three digits, or as many as tell the edges apart."""
-    for digits in range(3, 18):
-        texts = [f"{edge:.{digits}g}" for edge in edges]
-        if len(set(texts)) == len(texts):
-            break
-    return [f"{'(' if i else '['}{low},{high}]" for i, (low, high) in enumerate(pairwise(texts))]

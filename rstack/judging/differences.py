@@ -9,8 +9,7 @@ import pandas as pd
 
 from rstack.core.arguments import check_whole, public
 from rstack.judging.inference import adjusted
-from rstack.rbase.format import format_numbers
-from rstack.rbase.summaries import format_p_values
+from rstack.rbase.format import format_numbers, format_p_values
 from rstack.rbase.tables import text_matrix
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from rstack.core.notices import warn_difference
 from rstack.errors import InputError
 from rstack.judging.filter_importance import filter_importance
 from rstack.models.family import Importance
-from rstack.preprocess.columns import numbers_or_codes
 from rstack.rbase.factor import as_factor, is_factor
+from rstack.rbase.numbers import numbers_or_codes
 from rstack.rbase.random import stream_for
 from rstack.rbase.tables import number_matrix
 from rstack.tuning.fitted import FittedModel
@@ -115,9 +115,7 @@ def _measure(fit: FittedModel, use_model: bool, nonpara: bool) -> tuple[str, Imp
     task = fit.data.task
     if not len(task):
         raise InputError("varImp needs the training rows. Train again without returnData=False.")
-    # A forest's argument `importance` takes the method's name.
-    measure = fit.family.variable_importance
-    own = measure(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
+    own = fit.family.variable_importance(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
     if own is not None:
         return fit.family.name, own
     return filter_importance(task.with_x(_variables(fit.data)), nonpara)

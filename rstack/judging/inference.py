@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.doubles import EPSILON
 from rstack.rbase.extended import column_means, column_sds
 
 ADJUSTMENTS = {
@@ -57,7 +58,7 @@ def t_tests(differences: pd.DataFrame, level: float) -> pd.DataFrame:
     values = np.array(differences, dtype=np.float64, order="C")
     counts, means = np.sum(~np.isnan(values), axis=0), column_means(values)
     errors = column_sds(values) / np.sqrt(counts)
-    errors[errors <= 10 * np.finfo(float).eps * np.abs(means)] = np.nan
+    errors[errors <= 10 * EPSILON * np.abs(means)] = np.nan
     margins = errors * stdtrit(counts - 1, (1 + level) / 2)
     tests = {
         "estimate": means,

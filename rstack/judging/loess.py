@@ -6,6 +6,7 @@ Local quadratics are fitted at the cuts of a tree of cells, and joined by cubics
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.doubles import EPSILON
 
 SPAN = 0.75
 CELL = 0.2
@@ -62,5 +63,5 @@ def _local_quadratic(offsets: Floats, y: Floats) -> tuple[float, float]:
     design = np.array([roots, roots * u, roots * u * u])
     lengths = np.linalg.norm(design, axis=1)
     lengths[lengths == 0] = 1
-    coefficients = np.linalg.lstsq(design.T / lengths, roots * y[inside], rcond=100 * np.finfo(float).eps)[0]
+    coefficients = np.linalg.lstsq(design.T / lengths, roots * y[inside], rcond=100 * EPSILON)[0]
     return coefficients[0] / lengths[0], coefficients[1] / lengths[1] / radius

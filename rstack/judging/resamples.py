@@ -16,7 +16,7 @@ from rstack.errors import InputError
 from rstack.judging.differences import Differences
 from rstack.judging.inference import ADJUSTMENTS, t_tests
 from rstack.rbase.collation import sort_key
-from rstack.rbase.summaries import SIX_NUMBERS, six_numbers
+from rstack.rbase.quantiles import SIX_NUMBERS, six_numbers
 from rstack.rbase.tables import number_matrix
 from rstack.tuning.result import TrainResult
 

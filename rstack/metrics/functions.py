@@ -7,9 +7,10 @@ import pandas as pd
 
 from rstack.core.arguments import check_choice, check_flag, public
 from rstack.core.arrays import Floats
-from rstack.metrics.pairs import as_numbers, as_pair, read_pairs
+from rstack.metrics.pairs import as_pair, read_pairs
 from rstack.metrics.regression import regression_scores
 from rstack.metrics.summary import Summary
+from rstack.rbase.numbers import as_numbers
 from rstack.rbase.statistics import r_sd
 
 defaultSummary = Summary("defaultSummary")

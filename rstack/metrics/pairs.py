@@ -13,6 +13,7 @@ from rstack.errors import InputError
 from rstack.metrics.held_out import HeldOut
 from rstack.rbase.factor import Factor, as_factor, is_categorical, is_factor, level_name
 from rstack.rbase.frames import as_frame, as_series
+from rstack.rbase.numbers import as_numbers
 
 Names = tuple[str, str]
 """What the caller's two arguments are called, for messages."""
@@ -27,17 +28,6 @@ def as_pair(first: Any, second: Any, names: Names) -> tuple[pd.Series, pd.Series
     if not len(one):
         raise InputError(f"{names[0]} and {names[1]} are empty.")
     return one, other
-
-
-def as_numbers(values: pd.Series, argument: str) -> Floats:
-    if values.dtype == np.float64:
-        return np.array(values.values)
-    if is_factor(values):
-        raise InputError(f"{argument} must hold numbers, but it holds classes such as {listing(values[:1])}.")
-    try:
-        return values.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-    except (TypeError, ValueError):
-        raise InputError(f"{argument} must hold numbers, not {values.dtype} values.") from None
 
 
 def complete_rows(missing: Bools, names: Names) -> Bools:

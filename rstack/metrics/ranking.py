@@ -4,7 +4,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats
 from rstack.core.jit import kernel
-from rstack.metrics.tables import sum_in_order
+from rstack.rbase.statistics import r_sum
 
 SMALLEST_PROBABILITY = 1e-15
 
@@ -46,7 +46,7 @@ def roc_points(scores: Floats, is_case: Bools) -> tuple[Floats, Floats]:
 
 def roc_area(scores: Floats, is_case: Bools) -> Floats:
     """NaN without a case or without a control."""
-    return sum_in_order(_trapezoids(*roc_points(scores, is_case)))
+    return r_sum(_trapezoids(*roc_points(scores, is_case)), axis=1)
 
 
 @np.errstate(invalid="ignore")
@@ -55,7 +55,7 @@ def precision_recall_area(scores: Floats, is_case: Bools) -> Floats:
     cases, controls = counts_below(-scores, is_case)
     areas = _trapezoids(cases / (cases + controls), cases / cases[:, -1:])
     areas[:, 0] = 0
-    return np.where((cases[:, -1] > 0) & (controls[:, -1] > 0), sum_in_order(areas), np.nan)
+    return np.where((cases[:, -1] > 0) & (controls[:, -1] > 0), r_sum(areas, axis=1), np.nan)
 
 
 def _trapezoids(heights: Floats, positions: Floats) -> Floats:

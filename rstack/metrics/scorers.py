@@ -10,6 +10,7 @@ from rstack.metrics.held_out import HeldOut
 from rstack.metrics.ranking import log_loss, precision_recall_area, roc_area
 from rstack.metrics.regression import regression_scores
 from rstack.metrics.tables import agreement, class_statistics, cross_tabulate, recalls
+from rstack.rbase.statistics import sum_in_order
 
 Scores = tuple[tuple[str, ...], Floats]
 """The names of M metrics, and a C × M array."""
@@ -83,7 +84,7 @@ def _mean_area(area: Callable[..., Floats], held_out: HeldOut) -> Floats:
 
 @np.errstate(invalid="ignore")
 def _mean(by_class: Floats, count: int | Floats) -> Floats:
-    return (by_class.cumsum(axis=1, dtype=np.longdouble)[:, -1] / count).astype(np.float64)
+    return (sum_in_order(by_class, axis=1) / count).astype(np.float64)
 
 
 def _tables(held_out: HeldOut) -> Floats:

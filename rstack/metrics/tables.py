@@ -4,11 +4,7 @@ import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.jit import kernel
-
-
-def sum_in_order(terms: Array) -> Floats:
-    """R's `sum` over the last axis, to the bit. numpy's own sum regroups eight terms or more."""
-    return np.add.accumulate(terms, axis=-1, dtype=np.longdouble)[..., -1].astype(np.float64)
+from rstack.rbase.statistics import r_sum
 
 
 def cross_tabulate(predicted: Array, observed: Array, classes: int) -> Floats:
@@ -31,7 +27,7 @@ def _count_pairs(predicted: Ints, observed: Ints, classes: int) -> Floats:
 def agreement(tables: Floats) -> Floats:
     """C × 2: accuracy and Cohen's kappa."""
     accuracy, chance_by_class = _observed_and_chance(tables)
-    return _with_kappa(accuracy, sum_in_order(chance_by_class))
+    return _with_kappa(accuracy, r_sum(chance_by_class, axis=1))
 
 
 @kernel

@@ -93,6 +93,19 @@ class GridPredictions:
         posterior = np.zeros((*shape, len(split.whole.classes))) if probabilities else None
         return cls(np.zeros(shape, dtype=split.whole.y.dtype), posterior)
 
+    def enter(self, position: int, model: Model, x: Features, stream: Stream) -> None:
+        """Fill one candidate's row. Classes come first, as caret draws for them first."""
+        self.predicted[position] = model.predict(x, stream)
+        if self.posterior is not None:
+            self.posterior[position] = model.posterior(x, stream)
+
+    @classmethod
+    def of_one(cls, model: Model, split: Split, stream: Stream, probabilities: bool) -> Self:
+        """For a family with nothing to tune."""
+        result = cls.blank(split, 1, probabilities)
+        result.enter(0, model, split.test, stream)
+        return result
+
 
 @dataclass(frozen=True, eq=False)
 class Importance:
@@ -131,6 +144,13 @@ class Family:
         """For each candidate, which of caret's fits (from 0) serves it. Each fit has one seed."""
         return range(len(grid))
 
+    def positions_by_fit(self, grid: Grid) -> list[list[int]]:
+        """For each of caret's fits, the candidates that it serves."""
+        served: dict[int, list[int]] = {}
+        for position, number in enumerate(self.fit_numbers(grid)):
+            served.setdefault(number, []).append(position)
+        return [served[number] for number in sorted(served)]
+
     def result_columns(self, grid: Grid) -> tuple[str, ...]:
         """The order of the parameters in `results`: the grid's, unless caret regroups it into sub-models."""
         return tuple(grid[0])
@@ -157,10 +177,7 @@ class Family:
         for position, candidate in enumerate(grid):
             stream = stream_of(position)
             try:
-                model = self.fit(split.train, candidate, stream)
-                result.predicted[position] = model.predict(split.test, stream)
-                if result.posterior is not None:
-                    result.posterior[position] = model.posterior(split.test, stream)
+                result.enter(position, self.fit(split.train, candidate, stream), split.test, stream)
             except FitError as error:
                 result.failures[position] = str(error)
         return result

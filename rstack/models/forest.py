@@ -134,7 +134,6 @@ class Forest(TunedByMtry):
         return Factor(task.y, task.classes, task.classes)
 
     def variable_importance(self, model: RandomForest, task: Task) -> Importance:
-        """`Family.importance`, whose name R's argument takes here."""
         rise = model.scaled_loss_rise()
         if rise is None:
             return Importance(task.x.names, ("Overall",), model.purity[:, None])

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from rstack.core.arguments import check_choice, check_flag, check_number
 from rstack.core.task import Split, Task
 from rstack.errors import FitError, InputError
@@ -94,9 +92,9 @@ class Gbm(Family):
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         result = GridPredictions.blank(split, len(grid), probabilities)
-        booster, numbers = Booster(split.train), np.array(self.fit_numbers(grid))
-        for number in range(numbers.max() + 1):
-            stages = {at: int(grid[at]["n.trees"]) for at in np.flatnonzero(numbers == number).tolist()}
+        booster = Booster(split.train)
+        for positions in self.positions_by_fit(grid):
+            stages = {at: int(grid[at]["n.trees"]) for at in positions}
             longest = max(stages, key=stages.__getitem__)
             try:
                 model = booster.fit(grid[longest], self.bag_fraction, stream_of(longest))

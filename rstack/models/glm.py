@@ -6,6 +6,7 @@ import numpy as np
 
 from rstack.core.arguments import check_number, check_whole, listing
 from rstack.core.arrays import Array, Floats
+from rstack.core.doubles import EPSILON
 from rstack.core.features import Features
 from rstack.core.notices import warn, warn_difference
 from rstack.core.task import Split, Task
@@ -24,8 +25,8 @@ from rstack.models.linear.distributions import DISTRIBUTIONS, read_family
 from rstack.models.linear.inference import residual_freedom, t_importance, warn_of_lost_columns
 from rstack.models.linear.irls import Iterate, Scoring, aliasing_tolerance
 from rstack.models.linear.least_squares import least_squares
-from rstack.models.linear.links import EPSILON, LINKS
-from rstack.models.linear.sample import Sample, case_weights
+from rstack.models.linear.links import LINKS
+from rstack.models.linear.sample import Sample
 from rstack.rbase.stream import Stream
 
 _NO_DOUBT = 1e-6
@@ -63,7 +64,7 @@ class GlmModel(Model):
         if distribution.unit_dispersion:
             return 1.0
         eta, before = self.iterate.solution(task.x.values), self.iterate.previous(task.x.values)
-        weights = case_weights(task) * link.slope(before) ** 2 / distribution.variance(link.mean(before))
+        weights = task.case_weights() * link.slope(before) ** 2 / distribution.variance(link.mean(before))
         squares = np.sum(weights * ((task.y - link.mean(eta)) / link.slope(eta)) ** 2, where=weights > 0)
         freedom = residual_freedom(self.iterate.solution, task, intercept=True)
         return squares / freedom if freedom else np.nan
@@ -102,13 +103,8 @@ class Glm(Family):
             or high > distribution.high
             or (low == distribution.low and not distribution.discrete)
         ):
-            allowed = (
-                "from 0 to 1"
-                if distribution.high == 1
-                else "of 0 or more"
-                if distribution.discrete
-                else "above 0"
-            )
+            unbounded = "of 0 or more" if distribution.discrete else "above 0"
+            allowed = "from 0 to 1" if distribution.high == 1 else unbounded
             raise InputError(
                 f"family={name!r} needs an outcome {allowed}; this one runs from {low:g} to {high:g}."
             )
@@ -122,12 +118,7 @@ class Glm(Family):
     def predict_grid(
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
-        model, stream = self._fit(Sample(split)), stream_of(0)
-        result = GridPredictions.blank(split, len(grid), probabilities)
-        result.predicted[:] = model.predict(split.test, stream)
-        if result.posterior is not None:
-            result.posterior[:] = model.posterior(split.test, stream)
-        return result
+        return GridPredictions.of_one(self._fit(Sample(split)), split, stream_of(0), probabilities)
 
     def variable_importance(self, model: GlmModel, task: Task) -> Importance:
         return t_importance(model.iterate.solution, task, model.dispersion(task))

@@ -13,7 +13,6 @@ from rstack.core.features import Features
 from rstack.core.notices import gathering, warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError, InputError
-from rstack.models.bayes_rule import normalised
 from rstack.models.elastic_net.path import Path, Plan, trace
 from rstack.models.elastic_net.problem import Problem, standardised
 from rstack.models.family import (
@@ -30,6 +29,7 @@ from rstack.models.family import (
     paired,
 )
 from rstack.models.linear.sample import Sample
+from rstack.models.softmax import softmax
 from rstack.rbase.stream import Stream
 
 
@@ -55,9 +55,7 @@ class GlmnetModel(Model):
 
     def posterior_from(self, scores: Floats) -> Floats:
         if self.family == "multinomial":
-            return normalised(np.ascontiguousarray(scores).reshape(-1, scores.shape[-1])).reshape(
-                scores.shape
-            )
+            return softmax(scores)
         with np.errstate(over="ignore"):
             second = 1 / (1 + np.exp(-scores))
         return np.concatenate([1 - second, second], axis=-1)
@@ -142,9 +140,7 @@ class Glmnet(Family):
     ) -> GridPredictions:
         problem, plan = self._prepare(Sample(split))
         result = GridPredictions.blank(split, len(grid), probabilities)
-        numbers = np.array(self.fit_numbers(grid))
-        for number in range(numbers.max() + 1):
-            positions = np.flatnonzero(numbers == number).tolist()
+        for positions in self.positions_by_fit(grid):
             lambdas = [grid[position]["lambda"] for position in positions]
             path = trace(problem, plan, grid[positions[0]]["alpha"], down_to=min(lambdas))
             model = GlmnetModel(self._family_for(split.whole), path, max(lambdas))

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
-from rstack.core.jit import kernel, kernel_with
-from rstack.models.fourier import LENGTH, convolve, place
+from rstack.core.jit import kernel, pasted
+from rstack.models.naive.fourier import LENGTH, convolve, place
 from rstack.models.simd.lanes import WIDTH
 from rstack.rbase.extended import column_variances
+from rstack.rbase.quantiles import quantile_of_sorted
 
 POINTS = LENGTH // 2
 CUT = 3
@@ -51,7 +52,7 @@ def rule_of_thumb(ordered: Floats, counts: Ints, deviations: Floats, least: Floa
     for j in range(len(ordered)):
         if counts[j]:
             values, deviation = ordered[j, : counts[j]], deviations[j]
-            spread = (_quantile(values, 0.75) - _quantile(values, 0.25)) / 1.34
+            spread = (quantile_of_sorted(values, 0.75) - quantile_of_sorted(values, 0.25)) / 1.34
             if spread == 0 or deviation < spread * (1 + 1e-9):
                 if deviation > 0:  # again, to R's last bit, on which the grid and the noise depend
                     deviation = np.sqrt(column_variances(values.reshape(-1, 1))[0])
@@ -61,16 +62,6 @@ def rule_of_thumb(ordered: Floats, counts: Ints, deviations: Floats, least: Floa
                 spread = abs(values[0]) if values[0] != 0 else 1.0
             bandwidths[j] = 0.9 * spread * float(counts[j]) ** -0.2
     return bandwidths
-
-
-@kernel
-def _quantile(ordered: Floats, probability: float) -> float:
-    index = (len(ordered) - 1) * probability
-    below = int(index)
-    share = index - below
-    if share == 0 or ordered[below] == ordered[below + 1]:
-        return ordered[below]
-    return (1 - share) * ordered[below] + share * ordered[below + 1]
 
 
 @kernel
@@ -111,7 +102,7 @@ def _bin(values: Floats, bandwidth: float, ends: Floats, mass: Floats, bump: Flo
         bump[i] = bump[-i] = _normal(i * step / bandwidth, bandwidth)
 
 
-@kernel_with(inline="always")
+@pasted
 def _normal(z: float, deviation: float) -> float:
     if z < 5:
         return NORMAL_PEAK * math.exp(-0.5 * z * z) / deviation
@@ -136,7 +127,7 @@ def _interpolate(smooth: Floats, bandwidth: float, low: float, high: float, heig
         height[i] = max(first + (second - first) * share, 0.0)
 
 
-@kernel_with(inline="always")
+@pasted
 def nearest_point(value: float, low: float, high: float) -> int:
     """The position of the nearest grid point. Midway, the rounding of R's own grid decides."""
     if not low < value < high:

@@ -5,22 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstack.core.arguments import check_choice, check_number
+from rstack.core.arguments import check_choice, check_number, listing
 from rstack.core.arrays import Floats
 from rstack.core.jit import kernel
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import (
-    BayesRule,
-    Prior,
-    given_prior,
-    plain_prior,
-    prior_of,
-    untuned_predictions,
-)
-from rstack.models.class_moments import ClassMoments, flagged, inverse_root
+from rstack.models.bayes_rule import BayesRule, untuned_predictions
+from rstack.models.cholesky import root_of
+from rstack.models.discriminant.moments import ClassMoments
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
+from rstack.models.priors import Prior, given_prior, plain_prior, prior_of
 from rstack.rbase.stream import Stream
 
 TRUSTED_EIGENVALUE = 1e-6
@@ -76,7 +71,7 @@ class Lda(Family):
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         model = self._fit(ClassMoments.of(split.whole, split.train_rows), _sphere_cross_products)
-        return untuned_predictions(model, split, grid, stream_of, probabilities)
+        return untuned_predictions(model, split, stream_of(0), probabilities)
 
     def _fit(self, moments: ClassMoments, sphere: Sphering) -> LdaModel:
         classes, means = moments.task.classes, moments.means
@@ -108,7 +103,7 @@ class Lda(Family):
         least = spread.min()
         if least == 0:
             raise FitError(
-                f"lda cannot use {flagged(moments.task, spread == 0)}: constant within every class. "
+                f"lda cannot use {listing(moments.task.x.names_where(spread == 0))}: constant within every class. "
                 "Remove such columns, or use rda with gamma above 0."
             )
         if least < self.tol:
@@ -169,7 +164,7 @@ def _sphere_cross_products(moments: ClassMoments, factors: Floats, tol: float) -
         products = scaled @ scaled.T
     else:
         products = residuals.T.dot(residuals) * factors * factors[:, None]
-        sphering, _, inflation = inverse_root(products)
+        _, sphering, _, inflation = root_of(products)
         if inflation * max(TRUSTED_EIGENVALUE, 2 * tol**2) < 1:
             return sphering
     eigenvalues, vectors = np.linalg.eigh(products)

@@ -20,7 +20,7 @@ from rstack.models.family import (
 )
 from rstack.models.linear.inference import residual_freedom, t_importance, warn_of_lost_columns
 from rstack.models.linear.least_squares import Solution, least_squares
-from rstack.models.linear.sample import Sample, case_weights
+from rstack.models.linear.sample import Sample
 from rstack.rbase.stream import Stream
 
 _TOLERANCE = 1e-7
@@ -37,7 +37,7 @@ class LmModel(Model):
     def dispersion(self, task: Task) -> float:
         """The variance of the residuals on the training task; NaN with no degree of freedom left."""
         freedom = residual_freedom(self.solution, task, self.has_intercept)
-        squares = case_weights(task) @ (task.y - self.solution(task.x.values)) ** 2
+        squares = task.case_weights() @ (task.y - self.solution(task.x.values)) ** 2
         return float(squares) / freedom if freedom else np.nan
 
 

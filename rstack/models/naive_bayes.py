@@ -8,26 +8,17 @@ import numpy as np
 
 from rstack.core.arguments import check_number, listing
 from rstack.core.arrays import Bools, Floats, Ints
+from rstack.core.doubles import LOG_IMPRECISE, LOG_LARGEST
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models import naive_terms
-from rstack.models.bayes_rule import (
-    LOG_IMPRECISE,
-    LOG_LARGEST,
-    BayesRule,
-    Prior,
-    given_prior,
-    log_of,
-    normalised,
-    plain_prior,
-    prior_of,
-    record,
-)
-from rstack.models.class_moments import flagged
-from rstack.models.column_summaries import ColumnSummaries
+from rstack.models.bayes_rule import BayesRule, record
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, Parameter, StreamOf
 from rstack.models.kernel_density import KernelDensities, rule_of_thumb
+from rstack.models.naive import terms
+from rstack.models.naive.summaries import ColumnSummaries
+from rstack.models.priors import Prior, given_prior, log_of, plain_prior, prior_of
+from rstack.models.softmax import softmax
 from rstack.rbase.stream import Stream
 
 
@@ -51,24 +42,24 @@ class NaiveBayesModel(BayesRule):
         scores, excess = np.zeros((2, len(values), len(self.prior)))
         scores += log_of(self.prior)
         if self.densities is not None:
-            naive_terms.add_tabulated(values, self.columns, self.densities.ends, self._density_logs, scores)
+            terms.add_tabulated(values, self.columns, self.densities.ends, self._density_logs, scores)
         else:
-            naive_terms.add_normal(values, self.columns, self.means, self.deviations, scores, excess)
+            terms.add_normal(values, self.columns, self.means, self.deviations, scores, excess)
         if self.offsets[-1]:
-            naive_terms.add_levels(values, self.offsets, *self._level_logs, scores, excess)
-        posterior = normalised(scores)
+            terms.add_levels(values, self.offsets, *self._level_logs, scores, excess)
+        posterior = softmax(scores)
         if self.follows_klar:
             _compare_with_klar(scores, excess, probabilities)
         return scores.argmax(axis=1), posterior
 
     @cached_property
     def _level_logs(self) -> tuple[Floats, Floats]:
-        return naive_terms.level_logs(self.level_probabilities, self.sizes)
+        return terms.level_logs(self.level_probabilities, self.sizes)
 
     @cached_property
     def _density_logs(self) -> Floats:
         assert self.densities is not None
-        return naive_terms.density_logs(self.densities.heights, self.follows_klar)
+        return terms.density_logs(self.densities.heights, self.follows_klar)
 
 
 def _compare_with_klar(scores: Floats, excess: Floats, probabilities: bool) -> None:
@@ -78,7 +69,7 @@ def _compare_with_klar(scores: Floats, excess: Floats, probabilities: bool) -> N
         with np.errstate(invalid="ignore"):
             floored = np.nan_to_num(ours + excess[rows], nan=-np.inf)
         moved = (ours.argmax(axis=1) != floored.argmax(axis=1)).any()
-        if moved or (probabilities and np.abs(normalised(ours) - normalised(floored)).max() > 1e-8):
+        if moved or (probabilities and np.abs(softmax(ours) - softmax(floored)).max() > 1e-8):
             warn_difference(
                 "klaR's NaiveBayes replaces a density or a share that comes out as 0 by 0.001, which here "
                 "outranks or distorts real ones; rstack keeps it small."
@@ -163,7 +154,7 @@ class NaiveBayes(Family):
     def _model(self, summaries: ColumnSummaries, candidate: Candidate) -> NaiveBayesModel:
         task = summaries.task
         if not np.isfinite(summaries.deviations).all():
-            columns = flagged(task, ~np.isfinite(summaries.deviations).all(axis=0))
+            columns = listing(task.x.names_where(~np.isfinite(summaries.deviations).all(axis=0)))
             raise FitError(f"The variance of {columns} overflows. Divide by a power of ten.")
         if self.variance_floor:
             overall = summaries.overall_deviations
@@ -203,7 +194,7 @@ def _check_columns(summaries: ColumnSummaries, usekernel: bool) -> None:
     if not usekernel and constant.any():
         group = constant.any(axis=1).argmax()
         raise FitError(
-            f"nb finds no variance in {flagged(summaries.task, constant[group])} in class "
+            f"nb finds no variance in {listing(summaries.task.x.names_where(constant[group]))} in class "
             f"{listing([summaries.class_name(group)])}. If a formula made it from a factor, pass x and y, "
             "which keep factors whole; otherwise set usekernel=True or variance_floor."
         )

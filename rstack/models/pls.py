@@ -12,8 +12,6 @@ from rstack.core.features import Features
 from rstack.core.notices import warn, warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.formula.syntax import quoted
-from rstack.models.bayes_rule import normalised
 from rstack.models.family import (
     Ability,
     Candidate,
@@ -33,6 +31,8 @@ from rstack.models.linear.components import (
     principal_components,
 )
 from rstack.models.linear.sample import Sample
+from rstack.models.softmax import softmax
+from rstack.rbase.names import quoted
 from rstack.rbase.stream import Stream
 
 _LOST_IN_R = 1e-12  # a component's variance beside the largest
@@ -63,7 +63,7 @@ class ComponentModel(Model):
         return _predictions(self.responses(x, [len(self.loadings)])[0])
 
     def posterior(self, x: Features, stream: Stream) -> Floats:
-        return normalised(self.responses(x, [len(self.loadings)])[0])
+        return softmax(self.responses(x, [len(self.loadings)])[0])
 
 
 def _predictions(responses: Floats) -> Array:
@@ -104,10 +104,7 @@ class ComponentFamily(Family):
     ) -> GridPredictions:
         counts = [candidate["ncomp"] for candidate in grid]
         responses = self._fit(Sample(split), max(counts)).responses(split.test, counts)
-        if not probabilities:
-            return GridPredictions(_predictions(responses))
-        posterior = normalised(responses.reshape(-1, responses.shape[-1])).reshape(responses.shape)
-        return GridPredictions(_predictions(responses), posterior)
+        return GridPredictions(_predictions(responses), softmax(responses) if probabilities else None)
 
     def _fit(self, sample: Sample, count: int) -> ComponentModel:
         data, count = condensed(sample), min(int(count), sample.width)
@@ -185,7 +182,7 @@ def _all_but_one(task: Task) -> int:
 
 def _deviations(squares: Floats, sample: Sample) -> Floats:
     if not squares.all():
-        names = listing(sample.whole.x.names[column] for column in np.flatnonzero(squares == 0))
+        names = listing(sample.whole.x.names_where(squares == 0))
         warn_difference(
             f"{names} is constant in training rows and gets no weight. R divides by 0 to scale it."
         )

@@ -5,21 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstack.core.arguments import check_choice
+from rstack.core.arguments import check_choice, listing
 from rstack.core.arrays import Floats
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import (
-    Prior,
-    QuadraticRule,
-    given_prior,
-    plain_prior,
-    prior_of,
-    untuned_predictions,
-)
-from rstack.models.class_moments import ClassMoments, flagged, inverse_root
+from rstack.models.bayes_rule import QuadraticRule, untuned_predictions
+from rstack.models.cholesky import root_of
+from rstack.models.discriminant.moments import ClassMoments
 from rstack.models.family import Ability, Candidate, Family, Grid, GridPredictions, StreamOf
+from rstack.models.priors import Prior, given_prior, plain_prior, prior_of
 from rstack.rbase.stream import Stream
 
 RANK_TOLERANCE = 1e-7
@@ -55,7 +50,7 @@ class Qda(Family):
         self, split: Split, grid: Grid, stream_of: StreamOf, probabilities: bool
     ) -> GridPredictions:
         model = self._fit(ClassMoments.of(split.whole, split.train_rows), _factor_covariance)
-        return untuned_predictions(model, split, grid, stream_of, probabilities)
+        return untuned_predictions(model, split, stream_of(0), probabilities)
 
     def _fit(self, moments: ClassMoments, factor: Factoring) -> QuadraticRule:
         _check_classes(moments)
@@ -84,7 +79,7 @@ def _check_classes(moments: ClassMoments) -> None:
     if not moments.squares.all():
         group = int(moments.squares.all(axis=1).argmin())
         raise FitError(
-            f"qda cannot use {flagged(moments.task, moments.squares[group] == 0)}: constant in class "
+            f"qda cannot use {listing(moments.task.x.names_where(moments.squares[group] == 0))}: constant in class "
             f"{moments.class_name(group)!r}. {REMEDY}"
         )
 
@@ -102,7 +97,7 @@ def _factor_rows(moments: ClassMoments, group: int, divisor: int) -> tuple[Float
 
 
 def _factor_covariance(moments: ClassMoments, group: int, divisor: int) -> tuple[Floats, float]:
-    scaling, log_determinant, inflation = inverse_root(moments.scatter(group) / divisor)
+    _, scaling, log_determinant, inflation = root_of(moments.scatter(group) / divisor)
     if inflation < TRUSTED_INFLATION:
         return scaling, log_determinant
     return _factor_rows(moments, group, divisor)

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from rstack.core.arguments import check_number, listing
+from rstack.core.arguments import listing
 from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
-from rstack.errors import InputError
+from rstack.models.by_name import number_for_each
 from rstack.models.cart.complexity import cp_table, pruned_table
 from rstack.models.cart.control import Control
 from rstack.models.cart.costs import Costs, Parms
@@ -101,13 +101,8 @@ class Rpart(Family):
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         values = _pilot_cps(task, stream)
-        return paired(
-            {
-                "cp": (
-                    np.linspace(values[-1], values[0], length) if len(values) < length else values[:length]
-                ).tolist()
-            }
-        )
+        chosen = np.linspace(values[-1], values[0], length) if len(values) < length else values[:length]
+        return paired({"cp": chosen.tolist()})
 
     def random_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         values = _pilot_cps(task, stream)
@@ -169,7 +164,7 @@ class Rpart(Family):
 
     def _grower(self, predictors: Predictors, rows: Ints) -> Grower:
         task = predictors.task
-        cost = None if self.cost is None else _checked_cost(self.cost, task.x.names)
+        cost = None if self.cost is None else number_for_each("cost", self.cost, task.x.names, positive=True)
         return Grower(predictors, rows, self.settings, Parms.of(self.parms, task.classes), cost)
 
 
@@ -189,13 +184,3 @@ def _pilot_cps(task: Task, stream: Stream) -> Floats:
     grower = Grower(prepare_predictors(unweighted), np.arange(len(task)), control, Parms())
     control.draw_folds(len(grower.rows), stream)  # caret's pilot is cross-validated, to no purpose
     return np.maximum(cp_table(grower.grow(0.0), 0.0, grower)[:, 0], 0.0)
-
-
-def _checked_cost(cost: Any, names: tuple[str, ...]) -> Floats:
-    if isinstance(cost, Mapping) and set(cost) == set(names):
-        cost = [cost[name] for name in names]
-    if isinstance(cost, Mapping | str) or not np.iterable(cost) or len(list(cost)) != len(names):
-        raise InputError(
-            f"cost must give a number for each of the {len(names)} predictors: {listing(names)}."
-        )
-    return np.array([check_number("Each cost", value, 0, above_low=True) for value in cost])

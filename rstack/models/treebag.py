@@ -111,8 +111,7 @@ class Treebag(Family):
     ) -> GridPredictions:
         stream = stream_of(0)
         model = self._bag(split.shared(prepare_predictors), split.train_rows, stream, detailed=False)
-        posterior = model.posterior(split.test, stream)[np.newaxis] if probabilities else None
-        return GridPredictions(model.predict(split.test, stream)[np.newaxis], posterior)
+        return GridPredictions.of_one(model, split, stream, probabilities)
 
     def variable_importance(self, model: TreebagModel, task: Task) -> Importance:
         means = r_mean(np.array([summed_improvements(tree) for tree in model.trees]))

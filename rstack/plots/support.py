@@ -7,7 +7,8 @@ import numpy as np
 from rstack.core.arrays import Floats
 from rstack.plots.marks import draw_points, point_size
 from rstack.plots.style import INK, class_keys, key, panel, side_legend
-from rstack.rbase.distances import cmdscale, dist
+from rstack.rbase.distances import dist
+from rstack.rbase.multidimensional import cmdscale
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ from rstack.core.arrays import Bools, Floats
 from rstack.core.features import Features
 from rstack.errors import FitError
 from rstack.preprocess.options import Options
-from rstack.preprocess.step import Step, names_where
+from rstack.preprocess.step import Step
 from rstack.rbase.extended import column_means, column_sds
 
 
@@ -22,7 +22,7 @@ class Components(Step):
 
     @classmethod
     def fit(cls, x: Features, complete: Bools, options: Options) -> Self:
-        singular_values, rotation = _principal_axes(_standardised(x.values[complete], x.names))
+        singular_values, rotation = _principal_axes(_standardised(x, complete))
         explained = np.cumsum(singular_values**2 / np.sum(singular_values**2))
         count = options.pcaComp or max(2, int(np.searchsorted(explained, options.thresh)) + 1)
         return cls(np.ascontiguousarray(rotation[:, :count]))
@@ -35,13 +35,14 @@ class Components(Step):
         return Features.numeric(x.values @ self.rotation, self.names)
 
 
-def _standardised(values: Floats, names: tuple[str, ...]) -> Floats:
+def _standardised(x: Features, complete: Bools) -> Floats:
+    values = x.values[complete]
     if len(values) < 2:
         raise FitError(f"pca needs 2 rows with no missing cell, and there are {len(values)}. Impute first.")
     sds = column_sds(values)
     if not sds.all():
         raise FitError(
-            f"pca cannot use {listing(names_where(names, sds == 0))}, constant in the complete rows. "
+            f"pca cannot use {listing(x.names_where(sds == 0))}, constant in the complete rows. "
             "Add the step 'zv' or 'nzv', or drop the column."
         )
     return (values - column_means(values)) / sds

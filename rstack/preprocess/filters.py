@@ -10,9 +10,10 @@ from rstack.core.arguments import check_flag, check_number, listing, public
 from rstack.core.arrays import Floats
 from rstack.core.notices import warn_difference
 from rstack.errors import InputError
-from rstack.preprocess.columns import numbers_or_codes, read_numbers, read_table
 from rstack.preprocess.options import Options
 from rstack.preprocess.screening import Frequencies, too_correlated
+from rstack.rbase.frames import filled_frame
+from rstack.rbase.numbers import as_matrix, numbers_or_codes
 from rstack.rbase.rows import Rows
 
 RANK_TOLERANCE = 1e-7
@@ -48,7 +49,7 @@ def nearZeroVar(
     >>> rs.nearZeroVar(rs.data("iris").assign(rare=[1] + [0] * 149), names=True)
     ['rare']
     """
-    options, frame = Options.of({"freqCut": freqCut, "uniqueCut": uniqueCut}), read_table(x, "x")
+    options, frame = Options.of({"freqCut": freqCut, "uniqueCut": uniqueCut}), filled_frame(x, "x")
     frequencies = Frequencies.of(np.array([numbers_or_codes(column) for _, column in frame.items()]).T)
     flagged = frequencies.near_zero(options.freqCut, options.uniqueCut)
     if not check_flag("saveMetrics", saveMetrics):
@@ -92,8 +93,8 @@ def findCorrelation(
     >>> rs.findCorrelation(rs.data("iris").iloc[:, :4].corr(), names=True)
     ['Petal.Length']
     """
-    frame = read_table(x, "x")
-    correlation = read_numbers(frame, "x")
+    frame = filled_frame(x, "x")
+    correlation = as_matrix(frame, "x")
     square = frame.shape[0] == frame.shape[1]
     if not (square and np.allclose(correlation, correlation.T, equal_nan=True)):
         raise InputError("x must be a symmetric matrix of correlations. Pass data.corr(), not the data.")
@@ -140,8 +141,8 @@ def findLinearCombos(x: Any) -> LinearCombos:
     >>> found.linearCombos, found.remove
     ([array([2, 0, 1])], array([2]))
     """
-    frame = read_table(x, "x")
-    values = read_numbers(frame, "x")
+    frame = filled_frame(x, "x")
+    values = as_matrix(frame, "x")
     if (incomplete := np.isnan(values).any(axis=0)).any():
         raise InputError(f"x has missing cells in {listing(frame.columns[incomplete])}. Fill or drop them.")
     lengths = np.linalg.norm(values, axis=0)

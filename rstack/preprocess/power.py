@@ -12,7 +12,7 @@ from rstack.core.jit import kernel
 from rstack.core.notices import warn
 from rstack.preprocess.options import Options
 from rstack.preprocess.screening import Frequencies
-from rstack.preprocess.step import Step, names_where
+from rstack.preprocess.step import Step
 from rstack.rbase.extended import column_variances
 from rstack.rbase.statistics import r_sum
 
@@ -56,12 +56,12 @@ class BoxCox(Step):
         undefined = np.isfinite(x.values) & ~np.isfinite(values)
         if undefined.any():
             values[undefined] = np.nan
-            columns = listing(names_where(x.names, undefined.any(axis=0)))
+            columns = listing(x.names_where(undefined.any(axis=0)))
             warn(f"BoxCox needs positive values, so others in {columns} become missing. Use YeoJohnson.")
         return x.with_values(values)
 
-    def treated(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        return names_where(names, ~np.isnan(self.lambdas))
+    def treated(self, x: Features) -> tuple[str, ...]:
+        return x.names_where(~np.isnan(self.lambdas))
 
 
 @kernel
@@ -110,9 +110,9 @@ class YeoJohnson(Step):
             values[:, j] = _yeo_johnson(values[:, j].copy(), self.lambdas[j])
         return x.with_values(values)
 
-    def treated(self, names: tuple[str, ...]) -> tuple[str, ...]:
+    def treated(self, x: Features) -> tuple[str, ...]:
         # When no column has a power, caret counts them all.
-        return names_where(names, ~np.isnan(self.lambdas)) or names
+        return x.names_where(~np.isnan(self.lambdas)) or x.names
 
 
 @kernel

@@ -130,8 +130,8 @@ class Recipe:
         survivors = _select(x, kept)
         block = _select(survivors, _numeric_columns(survivors))
         steps = self._fit_steps(plan, block, ~np.isnan(survivors.values).any(axis=1)) if block.names else {}
-        columns = {name: steps[name].treated(block.names) if name in steps else () for name in plan}
-        columns["ignore"] = tuple(name for name, levels in zip(x.names, x.levels, strict=True) if levels)
+        columns = {name: steps[name].treated(block) if name in steps else () for name in plan}
+        columns["ignore"] = x.names_where(x.level_counts > 0)
         if removed:
             columns["remove"] = tuple(x.names[column] for column in removed)
         return Preparation(kept, steps, columns)

@@ -7,7 +7,8 @@ import pandas as pd
 from rstack.preprocess.recipe import TITLES
 from rstack.rbase.collation import sort_key
 from rstack.rbase.format import format_number, number_text
-from rstack.rbase.summaries import SIX_NUMBERS, r_round, six_numbers
+from rstack.rbase.quantiles import SIX_NUMBERS, six_numbers
+from rstack.rbase.rounding import r_round
 from rstack.rbase.tables import named_vector
 
 if TYPE_CHECKING:

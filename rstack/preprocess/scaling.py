@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from rstack.core.arrays import Bools, Floats
+from rstack.core.doubles import EPSILON
 from rstack.core.features import Features
 from rstack.preprocess.options import Options
-from rstack.preprocess.step import Step, names_where
+from rstack.preprocess.step import Step
 from rstack.rbase.extended import column_means, column_sds
 
 
@@ -62,8 +63,8 @@ class Range(Step):
         values += varies * low
         return x.with_values(values)
 
-    def treated(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        return names_where(names, self.varies)
+    def treated(self, x: Features) -> tuple[str, ...]:
+        return x.names_where(self.varies)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +73,4 @@ class SpatialSign(Step):
 
     def apply(self, x: Features) -> Features:
         lengths = np.sqrt(np.nansum(x.values**2, axis=1, keepdims=True))
-        return x.with_values(x.values / np.where(lengths > np.finfo(float).eps, lengths, np.inf))
+        return x.with_values(x.values / np.where(lengths > EPSILON, lengths, np.inf))

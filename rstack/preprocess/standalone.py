@@ -11,12 +11,11 @@ from rstack.core.arguments import listing, public
 from rstack.core.features import Features, Levels
 from rstack.core.notices import warn
 from rstack.errors import InputError
-from rstack.preprocess.columns import read_numbers, read_table
 from rstack.preprocess.recipe import Preparation, Recipe
 from rstack.preprocess.report import report
 from rstack.preprocess.screening import is_constant
-from rstack.preprocess.step import names_where
-from rstack.rbase.frames import as_frame, has_column_names
+from rstack.rbase.frames import as_frame, filled_frame, has_column_names
+from rstack.rbase.numbers import as_matrix
 
 # A column that is not numeric goes through the steps as a factor with one level: only its gaps matter.
 PASSED_THROUGH = Levels(("",))
@@ -45,7 +44,7 @@ class PreProcess:
         used = [name for name in self.names if name not in unused]
         if absent := [name for name in used if name not in label_of]:
             raise InputError(f"newdata lacks the columns {listing(absent)}, which preProcess was fitted on.")
-        numbers = Features.numeric(read_numbers(frame[[label_of[name] for name in used]], "newdata"), used)
+        numbers = Features.numeric(as_matrix(frame[[label_of[name] for name in used]], "newdata"), used)
         result = self.preparation.transform(numbers)
         labels = [label_of[name] if name in used else name for name in result.names]
         transformed = pd.DataFrame(result.values, index=frame.index, columns=labels, copy=True)
@@ -193,12 +192,12 @@ def preProcess(
     settings = {"thresh": thresh, "pcaComp": pcaComp, "k": k, "fudge": fudge, "numUnique": numUnique}
     screens = {"freqCut": freqCut, "uniqueCut": uniqueCut, "cutoff": cutoff}
     recipe = Recipe.of(method, {**settings, **screens, "rangeBounds": rangeBounds})
-    features = _as_features(read_table(x, "x"))
+    features = _as_features(filled_frame(x, "x").infer_objects())
     if not has_column_names(x):
         recipe.note_matrix_input()
     preparation = recipe.fit(features)
     kept = features.select(preparation.kept)
-    constant = names_where(kept.names, is_constant(kept.values) & (kept.level_counts == 0))
+    constant = kept.names_where(is_constant(kept.values) & (kept.level_counts == 0))
     if constant and preparation.steps.keys() & {"scale", "range"}:
         warn(
             f"The columns {listing(constant)} do not vary, and are not rescaled. The step 'zv' removes them."
@@ -209,7 +208,7 @@ def preProcess(
 def _as_features(frame: pd.DataFrame) -> Features:
     numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
     values = np.empty(frame.shape)
-    values[:, numeric] = read_numbers(frame.iloc[:, numeric], "x")
+    values[:, numeric] = as_matrix(frame.iloc[:, numeric], "x")
     values[:, ~numeric] = np.where(frame.iloc[:, ~numeric].isna(), np.nan, 0.0)
     levels = tuple(None if is_number else PASSED_THROUGH for is_number in numeric)
     return Features(values, _distinct_names(frame, "x"), levels)

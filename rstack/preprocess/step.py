@@ -20,10 +20,6 @@ class Step:
     def apply(self, x: Features) -> Features:
         raise NotImplementedError
 
-    def treated(self, names: tuple[str, ...]) -> tuple[str, ...]:
+    def treated(self, x: Features) -> tuple[str, ...]:
         """Those of its columns that caret's reports count."""
-        return names
-
-
-def names_where(names: tuple[str, ...], chosen: Bools) -> tuple[str, ...]:
-    return tuple(name for name, is_chosen in zip(names, chosen.tolist(), strict=True) if is_chosen)
+        return x.names

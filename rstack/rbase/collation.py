@@ -48,6 +48,10 @@ def set_collation(locale: str) -> None:
     _by_code_point = check_choice("locale", locale, ("en", "C")) == "C"
 
 
+def sorts_by_code_point() -> bool:
+    return _by_code_point
+
+
 def sort_key(text: str) -> tuple[Any, ...]:
     if _by_code_point:
         return (text,)

@@ -6,7 +6,9 @@ They round exactly where R rounds nearly so, and therefore give R's last bit alm
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel
+from rstack.core.jit import inner, kernel
+
+_EXPONENT_BITS = 0x7FF << 52
 
 
 @kernel
@@ -15,6 +17,15 @@ def add(total: float, lost: float, term: float) -> tuple[float, float]:
     new = total + term
     kept = new - total
     return new, lost + ((total - (new - kept)) + (term - kept))
+
+
+@inner
+def add_as_long_double(head: float, tail: float, term: float) -> tuple[float, float]:
+    """`add`, rounded to the 64 significant bits of R's sums, for a solver that the last bit can steer."""
+    total, error = add(head, tail, term)
+    head = total + error
+    rounder = np.int64(np.float64(head).view(np.int64) & _EXPONENT_BITS).view(np.float64) * (1.5 / 2**11)
+    return head, (error - (head - total) + rounder) - rounder
 
 
 @kernel

@@ -143,7 +143,7 @@ def _plain(label: Any) -> Any:
 
 
 def level_name(label: Any) -> str:
-    if isinstance(label, bool):
+    if isinstance(label, bool | np.bool_):
         return "TRUE" if label else "FALSE"
     # Whole floats are named as integers are, since one missing value turns a pandas integer into a float.
     if isinstance(label, float):

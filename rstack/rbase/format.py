@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from rstack.core.arrays import Array
+from rstack.core.doubles import EPSILON
+
 
 def format_numbers(values: Iterable[float], digits: int = 7, nsmall: int = 0, na: str = "NA") -> list[str]:
     """R's `format` of a vector: one width and notation, with the fewest digits that serve every entry.
@@ -64,3 +67,24 @@ def _notation(numbers: list[float], digits: int, nsmall: int) -> str:
     fixed_width = whole_width + (decimals + 1 if decimals else 0)
     scientific_width = (min(numbers) < 0) + significant + (significant > 1) + exponent_width
     return f".{max(decimals, nsmall)}f" if fixed_width <= scientific_width else f".{significant - 1}e"
+
+
+def format_p_values(p_values: Iterable[float], digits: int) -> list[str]:
+    """R's `format.pval`: large and small values are formatted apart, and the negligible as a bound."""
+    values = np.array(list(p_values), dtype=np.float64)
+    texts = np.full(len(values), "NA", dtype=object)
+    large = values >= (1e-4 if digits > 1 else 1e-3)
+    for group in (large, ~large & (values >= EPSILON)):
+        texts[group] = format_numbers(values[group], digits)
+    width = max(map(len, texts[values >= EPSILON]), default=None)
+    digits = max(1, digits - 2)
+    if width is not None and digits > 1 and digits + 6 > width:
+        digits = max(1, width - 7)
+    tight = digits == 1 and (width is None or width <= 6)
+    texts[values < EPSILON] = ("<" if tight else "< ") + format_number(EPSILON, digits)
+    return list(texts)
+
+
+def format_cells(values: Array) -> Array:
+    """A matrix with all its cells in one format, as R prints a table."""
+    return np.reshape(format_column(values.ravel()), values.shape)

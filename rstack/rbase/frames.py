@@ -30,6 +30,18 @@ def as_frame(value: Any, argument: str) -> pd.DataFrame:
     return frame
 
 
+def filled_frame(value: Any, argument: str) -> pd.DataFrame:
+    frame = as_frame(value, argument)
+    if frame.empty:
+        raise InputError(f"{argument} is empty: it has {len(frame)} rows and {frame.shape[1]} columns.")
+    return frame
+
+
+def index_of(value: Any, rows: int) -> pd.Index:
+    """The labels for results that have a row for each of a table's."""
+    return value.index if isinstance(value, pd.DataFrame | pd.Series) else pd.RangeIndex(rows)
+
+
 def has_column_names(value: Any) -> bool:
     """Whether the names in `as_frame(value)` are the user's own."""
     if _is_labelled_vector(value):

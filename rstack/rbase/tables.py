@@ -68,6 +68,18 @@ def named_vector(names: Sequence[str], values: Iterable[Any], digits: int = 7, g
     )
 
 
+def text_vector(texts: Sequence[str], quote: bool = False) -> str:
+    """A character vector, each line led by the number of its first item."""
+    if not texts:
+        return "character(0)\n"
+    cells, margin = format_column(f'"{text}"' if quote else text for text in texts), len(f"[{len(texts)}]")
+    in_a_line = max((WIDTH - margin) // (len(cells[0]) + 1), 1)
+    return "".join(
+        " ".join([f"[{start + 1}]".rjust(margin), *cells[start : start + in_a_line]]) + "\n"
+        for start in range(0, len(cells), in_a_line)
+    )
+
+
 def _aligned(texts: Sequence[str], right: bool) -> list[str]:
     width = max(map(len, texts))
     return [text.rjust(width) if right else text.ljust(width) for text in texts]

@@ -12,7 +12,7 @@ from rstack.core.notices import gathering
 from rstack.direct.model import DirectModel
 from rstack.errors import InputError
 from rstack.models.family import Ability
-from rstack.rbase.collation import sort_key
+from rstack.rbase.collation import sorts_by_code_point
 from rstack.rbridge import session
 from rstack.rbridge.combiner import compare_combiner
 from rstack.rbridge.script import Script, origin_of, script_of
@@ -100,7 +100,7 @@ def compare_with_r(fit: Any) -> Comparison:
         )
     ours = _our_side(fit)
     found = session.run_isolated(
-        _rerun(fit, script, "posteriors" in ours), _bindings(fit), _sorts_in_english()
+        _rerun(fit, script, "posteriors" in ours), _bindings(fit), not sorts_by_code_point()
     )
     theirs = _their_side(fit, found)
     checks = tuple(_checks(fit, ours, theirs))
@@ -115,10 +115,6 @@ def _as_one_call(combiner: TrainResult) -> TrainResult:
     control = trainControl("none", classProbs=bool(data.labels), seeds=[seeds.final] if seeds else None)
     outcome = data.outcome_values(data.task.y)
     return train(data.frame, outcome, combiner.family, tuneGrid=combiner.bestTune, trControl=control, seed=1)
-
-
-def _sorts_in_english() -> bool:
-    return sort_key("a") < sort_key("B")
 
 
 def _has_posteriors(fit: Fit) -> bool:

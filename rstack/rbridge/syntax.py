@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,23 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rstack.errors import InputError
+from rstack.rbase.names import is_syntactic
 
 _KEPT_UNDERSCORES = {"lambda_": "lambda", "class_": "class"}
-_RESERVED = {
-    "if",
-    "else",
-    "for",
-    "in",
-    "while",
-    "repeat",
-    "function",
-    "next",
-    "break",
-    "TRUE",
-    "FALSE",
-    "NULL",
-}
-_RESERVED |= {"Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
 
 
 @dataclass(frozen=True)
@@ -45,10 +30,10 @@ def call(function: str, *positional: Any, **named: Any) -> Code:
     return Code(f"{function}({', '.join(arguments)})")
 
 
-def named(function: str, items: Mapping[Any, Any], *more: str) -> Code:
+def named(function: str, items: Mapping[Any, Any]) -> Code:
     """A call whose argument names are the user's text, such as a named vector."""
     arguments = [f"{_name(str(name))} = {literal(value)}" for name, value in items.items()]
-    return Code(f"{function}({', '.join([*arguments, *more])})")
+    return Code(f"{function}({', '.join(arguments)})")
 
 
 def literal(value: Any) -> str:
@@ -85,8 +70,8 @@ def _number(value: float) -> str:
 
 
 def is_plain_name(name: str) -> bool:
-    """Whether R takes it as a variable's name without quotes."""
-    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", name)) and name not in _RESERVED
+    """Whether R takes it as a variable's name without quotes, in any locale."""
+    return name.isascii() and name[:1].isalpha() and is_syntactic(name)
 
 
 def _name(name: str) -> str:

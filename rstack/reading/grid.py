@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from rstack.core.arguments import listing
 from rstack.core.arrays import Array
 from rstack.core.notices import warn
+from rstack.rbase.names import free_name
 from rstack.reading.cells import Notation
 
 
@@ -58,10 +59,8 @@ def _distinct(names: list[str]) -> list[str]:
     """As R's `make.unique`: a, a.1, a.2."""
     taken, result = set(names), dict[str, str]()
     for name in names:
-        unique, count = name, 0
-        while unique in result or (count and unique in taken):
-            count += 1
-            unique = f"{name}.{count}"
+        unique = free_name(name, taken) if name in result else name
+        taken.add(unique)
         result[unique] = name
     if renamed := [unique for unique, name in result.items() if unique != name]:
         warn(f"Some columns share a name, so the later ones are called {listing(renamed)}.")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.arrays import Array, Ints
 from rstack.rbase.collation import sort_key
-from rstack.rbase.statistics import r_quantile
+from rstack.rbase.intervals import interval_names
+from rstack.rbase.quantiles import r_quantile
 
 
 def in_level_order(y: Array, classes: Sequence[str], break_count: int = 5) -> list[Ints]:
@@ -31,13 +32,4 @@ def _coded(y: Array, classes: Sequence[str], break_count: int) -> tuple[Array, S
     if classes:
         return y, classes
     breaks = np.unique(r_quantile(y, np.linspace(0, 1, break_count)))
-    return np.searchsorted(breaks[1:-1], y), _band_labels(breaks) or ["all"]
-
-
-def _band_labels(breaks: Floats) -> list[str]:
-    """The labels of R's `cut`, with as many digits, from 3, as tell the breaks apart."""
-    for digits in range(3, 13):
-        ends = [f"{value + 0.0:.{digits}g}" for value in breaks]
-        if len(set(ends)) == len(ends):
-            return [f"{'(' if i else '['}{ends[i]},{ends[i + 1]}]" for i in range(len(ends) - 1)]
-    return [f"Range_{i}" for i in range(1, len(breaks))]
+    return np.searchsorted(breaks[1:-1], y), interval_names(breaks) or ["all"]

@@ -12,6 +12,7 @@ from rstack.combiners.registry import COMBINERS
 from rstack.core.arguments import check_flag, public
 from rstack.core.task import Task
 from rstack.errors import InputError
+from rstack.rbase.names import free_name
 from rstack.rbase.random import stream_for
 from rstack.stacking.combining import Combining, suits
 from rstack.stacking.contest import Contest
@@ -20,7 +21,7 @@ from rstack.stacking.inputs import apart_from_r, read_stack_data
 from rstack.stacking.panel import Panel, scoring_control
 from rstack.stacking.report import Report, decimals, describe
 from rstack.stacking.scores import is_maximized
-from rstack.stacking.specs import free_name, named_specs
+from rstack.stacking.specs import named_specs
 from rstack.tuning.control import TrainControl
 from rstack.tuning.learner import Learner
 from rstack.tuning.metric import metric_names

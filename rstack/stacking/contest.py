@@ -26,13 +26,7 @@ class Contest(Family):
 
     name = "compare_combiners"
     label = "Nested Comparison"
-    abilities = (
-        Ability.CLASSIFICATION
-        | Ability.REGRESSION
-        | Ability.PROBABILITIES
-        | Ability.FACTORS
-        | Ability.MISSING
-    )
+    abilities = Ability.ANY_OUTCOME | Ability.FACTORS | Ability.MISSING
     parameters = (Parameter("model", "Model", str),)
 
     data: TrainingData

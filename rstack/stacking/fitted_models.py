@@ -9,9 +9,9 @@ import numpy as np
 from rstack.core.arguments import listing
 from rstack.errors import InputError
 from rstack.models.family import Ability
+from rstack.rbase.names import free_name
 from rstack.rbase.stream import Stream
 from rstack.stacking.posteriors import held_out_means, opinion
-from rstack.stacking.specs import free_name
 from rstack.tuning.control import trainControl
 from rstack.tuning.result import TrainResult
 from rstack.tuning.search import tune

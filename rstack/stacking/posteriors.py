@@ -10,6 +10,7 @@ from rstack.core.arrays import Floats, Ints
 from rstack.core.features import Features
 from rstack.core.task import Split
 from rstack.errors import FitError
+from rstack.rbase.frames import index_of
 from rstack.rbase.stream import Stream
 from rstack.tuning.result import TrainResult
 from rstack.tuning.search import HeldOutPredictions
@@ -94,6 +95,4 @@ def of_new_rows(models: Mapping[str, TrainResult], newdata: Any, stream: Stream)
     read = {blueprint: blueprint.features(newdata, unseen="missing") for blueprint in blueprints}
     blocks = {name: opinion(fit, read[fit.data.blueprint], stream) for name, fit in models.items()}
     found = side_by_side(blocks, first.task.classes)
-    return found, newdata.index if isinstance(newdata, pd.DataFrame | pd.Series) else pd.RangeIndex(
-        len(found)
-    )
+    return found, index_of(newdata, len(found))

@@ -8,6 +8,7 @@ from typing import Any
 from rstack.core.arguments import check_whole, public
 from rstack.errors import InputError
 from rstack.models.family import Grid
+from rstack.rbase.names import free_name
 from rstack.tuning.grid import grid_rows
 
 
@@ -81,12 +82,6 @@ def named_specs(*method_lists: Any, argument: str = "methodList") -> dict[str, M
     if not specs:
         raise InputError(f"{argument} is empty. Name at least one, or leave it out for the default.")
     return specs
-
-
-def free_name(name: str, taken: Mapping[str, Any] | list[str]) -> str:
-    """The name or, as R's `make.unique` would have it, the name with a number."""
-    options = (name, *(f"{name}.{number}" for number in range(1, len(taken) + 1)))
-    return next(option for option in options if option not in taken)
 
 
 def _entries(methods: Any) -> list[tuple[Any, Any]]:

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from rstack.combiners.base import Combination, LinearCombination, targets
+from rstack.combiners.base import Combination, LinearCombination
 from rstack.combiners.likelihood import mnlogit
 from rstack.combiners.logit import LogOdds
 from rstack.combiners.spectrum import RANK_CUTOFF, Spectrum
@@ -76,7 +76,7 @@ def _ols_tables(task: Task, design: pd.DataFrame) -> list[str]:
     # An indicator's variance depends on its mean, so classes get errors that allow for that.
     errors = "HC1" if task.classes else "nonrobust"
     titles = [f"Class {name}" for name in task.classes] or ["The outcome"]
-    fits = [OLS(column, design).fit(cov_type=errors) for column in targets(task).T]
+    fits = [OLS(column, design).fit(cov_type=errors) for column in task.targets().T]
     return [
         f"{title}, by statsmodels' OLS ({errors} errors; R-squared {fit.rsquared:.3f}):\n"
         f"{fit.summary().tables[1]}"

@@ -9,6 +9,7 @@ from rstack.core.arrays import Floats, Ints
 from rstack.core.features import Features, Levels
 from rstack.errors import FitError
 from rstack.preprocess.recipe import Preparation, Recipe
+from rstack.preprocess.screening import is_constant
 
 MOST_INDICATORS = 100
 """Past this many, a factor's rarest levels share the row of zeros."""
@@ -111,7 +112,7 @@ class Tidying(Recipe):
     def fit(self, x: Features) -> Tidied:
         is_numeric = x.level_counts == 0
         holes = np.isnan(x.values).sum(axis=0)
-        numeric = np.flatnonzero(is_numeric & (np.fmax.reduce(x.values) > np.fmin.reduce(x.values)))
+        numeric = np.flatnonzero(is_numeric & ~is_constant(x.values))
         gappy = np.flatnonzero(is_numeric & (holes > 0) & (holes < len(x)) & self.marks_missing)
         codings = [self._coding(x, column, levels) for column, levels in enumerate(x.levels) if levels]
         if not (len(numeric) or len(gappy) or any(coding.names for coding in codings)):

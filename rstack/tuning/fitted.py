@@ -11,6 +11,7 @@ from rstack.core.arguments import check_choice, public
 from rstack.core.features import Features
 from rstack.errors import InputError
 from rstack.models.family import Ability, Family
+from rstack.rbase.frames import index_of
 from rstack.rbase.random import stream_for
 from rstack.tuning.learner import FittedLearner
 from rstack.tuning.training_data import TrainingData
@@ -72,9 +73,7 @@ class FittedModel:
         """The predictors of `newdata`, or of the training rows, before preprocessing; and their index."""
         if newdata is not None:
             x = self.data.blueprint.features(newdata)
-            return x, newdata.index if isinstance(newdata, pd.DataFrame | pd.Series) else pd.RangeIndex(
-                len(x)
-            )
+            return x, index_of(newdata, len(x))
         if not len(self.data.task):
             raise InputError("This fit kept no training rows (returnData=False). Pass newdata.")
         return self.data.task.x, self.data.frame.index

@@ -59,9 +59,7 @@ class Learner:
             return self._predict_sampled(split, grid, stream_of, probabilities)
         # Each of caret's fits draws a sample of its own, so only its sub-models can share work.
         result = GridPredictions.blank(split, len(grid), probabilities)
-        numbers = np.asarray(self.family.fit_numbers(grid))
-        for number in np.unique(numbers):
-            positions = np.flatnonzero(numbers == number).tolist()
+        for positions in self.family.positions_by_fit(grid):
             stream = stream_of(positions[0])
             rows = split.train_rows[balanced_rows(split.whole.y[split.train_rows], self.sampling, stream)]
             part = self._predict_sampled(
@@ -187,7 +185,7 @@ def _check_usable(family: Family, x: Features) -> None:
     if not x.names:
         raise FitError("preProcess removed every predictor. Drop its filters, or add predictors that vary.")
     if (unusable := _unusable(family, x)).any():
-        columns = listing(x.names[column] for column in np.flatnonzero(unusable.any(axis=0)))
+        columns = listing(x.names_where(unusable.any(axis=0)))
         raise FitError(
             f"After preProcess, {columns} still has missing or infinite values, which {family.name} cannot use. "
             "Fill or drop them first."

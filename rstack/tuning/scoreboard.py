@@ -41,7 +41,7 @@ class Scoreboard:
         """Summed in extended precision and rounded once, as in R: the last bit decides ties."""
         known = ~np.isnan(self.scores)
         with np.errstate(invalid="ignore"):
-            totals = sum_in_order(np.where(known, self.scores, 0), axis=0)[0]
+            totals = sum_in_order(np.where(known, self.scores, 0), axis=0)
             means = (totals / known.sum(axis=0)).astype(np.float64)
         return (
             means

@@ -151,7 +151,7 @@ def _checked_weights(family: Family, weights: Any, rows: int) -> Floats:
 def _refuse_missing(family: Family, found: ModelData) -> None:
     holes = np.isnan(found.features.values)
     if holes.any():
-        columns = listing(found.features.names[column] for column in np.flatnonzero(holes.any(axis=0)))
+        columns = listing(found.features.names_where(holes.any(axis=0)))
         raise InputError(
             f"{columns} has missing values, which {family.name} cannot use. Drop those rows with "
             'na_action="omit", or fill the cells with preProcess="medianImpute" in train.'

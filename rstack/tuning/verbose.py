@@ -8,10 +8,8 @@ from rstack.tuning.scoreboard import candidate_text
 
 def print_round(name: str, family: Family, grid: Grid) -> None:
     """A pair of lines for each fit. The most complex of its sub-models stands for it."""
-    fitted: dict[int, Candidate] = {}
-    for number, candidate in zip(family.fit_numbers(grid), grid, strict=True):
-        fitted[number] = max(fitted.get(number, candidate), candidate, key=family.complexity)
-    rows = [fitted[number] or NO_PARAMETER for number in sorted(fitted)]
+    served = ([grid[position] for position in positions] for positions in family.positions_by_fit(grid))
+    rows = [max(candidates, key=family.complexity) or NO_PARAMETER for candidates in served]
     columns = family.result_columns(grid) or tuple(NO_PARAMETER)
     for cells in zip(*(format_column([row[column] for row in rows], 4) for column in columns), strict=True):
         text = ", ".join(f"{column}={cell}" for column, cell in zip(columns, cells, strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from rstack.combiners.base import nearest_probabilities, softmax
+from rstack.combiners.base import nearest_probabilities
 from rstack.combiners.logit import PENALTY
 from rstack.combiners.nadaraya_watson import KERNELS
 from rstack.combiners.registry import COMBINERS
@@ -12,6 +12,7 @@ from rstack.core.features import Features
 from rstack.core.task import Split, Task
 from rstack.errors import InputError
 from rstack.models.family import Ability, Family
+from rstack.models.softmax import softmax
 from rstack.rbase.stream import Stream
 
 STREAM = Stream.seeded(1)

@@ -31,6 +31,7 @@ from rstack.formula.values import (
 )
 from rstack.rbase.collation import sort_key
 from rstack.rbase.factor import Factor, level_name
+from rstack.rbase.intervals import interval_names
 
 
 def _with_training_levels(site: Site, found: Factor, source: Node) -> Factor:
@@ -155,7 +156,7 @@ def _cut(
         codes[values == edges[0]], codes[values == edges[-1]] = 0, len(edges) - 2
     codes[codes == len(edges) - 1] = -1
     digits = check_whole("dig.lab", scalar(dig_lab, "dig.lab"), 1, 17)
-    names = _interval_names(edges, digits, closed_right, closed_ends)
+    names = interval_names(edges, digits, closed_right=closed_right, closed_ends=closed_ends)
     found = Factor(
         codes, names, names, check_flag("ordered_result", scalar(ordered_result, "ordered_result"))
     )
@@ -171,21 +172,6 @@ def _even_edges(values: Floats, count: int) -> Floats:
     if low == high:
         return np.linspace(low - margin, high + margin, count + 1)
     return np.array([low - margin, *np.linspace(low, high, count + 1)[1:-1], high + margin])
-
-
-def _interval_names(
-    edges: Floats, fewest_digits: int, closed_right: bool, closed_ends: bool
-) -> tuple[str, ...]:
-    for digits in range(fewest_digits, 18):
-        texts = [f"{edge + 0:.{digits}g}".replace("-inf", "-Inf").replace("inf", " Inf") for edge in edges]
-        if len(set(texts)) == len(texts):
-            break
-    opening, closing = "(]" if closed_right else "[)"
-    names = [f"{opening}{low},{high}{closing}" for low, high in itertools.pairwise(texts)]
-    if closed_ends:
-        end = 0 if closed_right else -1
-        names[end] = f"[{names[end][1:-1]}]"
-    return tuple(names)
 
 
 FUNCTIONS: dict[str, Function] = {

@@ -27,7 +27,7 @@ from rstack.formula.values import (
 )
 from rstack.rbase.collation import sort_key
 from rstack.rbase.factor import Factor, as_factor, level_name
-from rstack.rbase.summaries import r_round
+from rstack.rbase.rounding import r_round
 
 Function = Callable[..., Value]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.doubles import LOG_LARGEST
 from rstack.core.features import Features
 from rstack.core.notices import warn_difference
 from rstack.core.task import Task
@@ -14,6 +15,7 @@ from rstack.models.boosting.rounds import BERNOULLI, GAUSSIAN, MULTINOMIAL, boos
 from rstack.models.boosting.search import search_of
 from rstack.models.boosting.tree import sapling_of
 from rstack.models.family import Candidate, Model
+from rstack.models.softmax import softmax
 from rstack.models.trees.checks import check_summable
 from rstack.models.trees.columns import unordered_level_counts
 from rstack.models.trees.grove import add_leaves, groves
@@ -21,8 +23,6 @@ from rstack.models.trees.orders import orders_from
 from rstack.models.trees.record import Trees
 from rstack.rbase.statistics import r_sum
 from rstack.rbase.stream import Stream
-
-OVERFLOWING_SCORE = 709.78
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +85,12 @@ class Boosted(Model):
                 posterior[:, 0] = 1 / (1 + np.exp(-scores[:, 0]))
             posterior[:, 1] = 1 - posterior[:, 0]
             return posterior
-        top = scores.max(axis=1, keepdims=True)
-        if (np.abs(top) > OVERFLOWING_SCORE).any():
+        if (np.abs(scores.max(axis=1)) > LOG_LARGEST).any():
             warn_difference(
                 "gbm's class scores have grown too large for R, which gives NaN probabilities here. "
                 "They were computed in logs, but the fit has diverged: lower shrinkage."
             )
-        odds = np.exp(scores - top)
-        posterior[:, self.present] = odds / odds.sum(axis=1, keepdims=True)
+        posterior[:, self.present] = softmax(scores)
         return posterior
 
     def decide(self, scores: Floats) -> Array:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.models.boosting.search import Search, part_at
 from rstack.models.boosting.tree import Sapling, fill_thin_leaves, grow_tree
 from rstack.models.trees.grove import Grove, nodes_from
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import order_root
 from rstack.models.trees.record import Nodes
 from rstack.rbase.twister import next_uniform

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.models.trees.inner import inner
+from rstack.core.jit import inner
 from rstack.models.trees.orders import Orders, Span
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT, midpoint
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.jit import inner
 from rstack.models.boosting.search import Part, Search, find_split, part_at, set_part
 from rstack.models.trees.grove import set_split
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, hand_down, set_span, span_of
 from rstack.models.trees.record import LEAF, Nodes
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT

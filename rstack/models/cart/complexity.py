@@ -43,7 +43,7 @@ def _cross_validate(grower: Grower, prices: Floats, folds: Ints) -> Floats:
             "In xerror and xstd, rpart reads the loss matrix with true and predicted classes swapped. "
             "rstack reads it as in the rest of the tree."
         )
-    weights = np.ones(len(folds)) if grower.weights is None else grower.weights
+    weights = grower.predictors.task.case_weights(grower.rows)
     unit = np.ldexp(1.0, np.frexp(prices[0])[1])  # a power of two keeps squares in range and rounds nothing
     with np.errstate(invalid="ignore"):  # under a negative cp, NaN leaves the rows where they were
         tried = np.append(np.inf, unit * np.sqrt((prices[:-1] / unit) * (prices[1:] / unit)))

@@ -10,7 +10,7 @@ from rstack.core.arguments import check_choice, check_names
 from rstack.core.arrays import Floats, Ints
 from rstack.core.notices import warn_difference
 from rstack.errors import FitError, InputError
-from rstack.models.bayes_rule import given_prior
+from rstack.models.priors import given_prior
 from rstack.rbase.statistics import r_sum
 
 

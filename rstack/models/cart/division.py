@@ -1,15 +1,16 @@
 """Sending a node's cases to its children."""
 
 from rstack.core.arrays import Array
+from rstack.core.jit import pasted, routine
 from rstack.models.cart.ordering import entries_of, is_constant
 from rstack.models.cart.proposals import keep_ranked
 from rstack.models.cart.surrogates import rank_surrogates
 from rstack.models.cart.tree import side_of
-from rstack.models.cart.workspace import CASE_MASK, SAMPLE_ORDER, Record, Sapling, Workspace, inlined, routine
+from rstack.models.cart.workspace import CASE_MASK, SAMPLE_ORDER, Record, Sapling, Workspace
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT
 
 
-@inlined
+@pasted
 def divide_members(work: Workspace, tree: Sapling, node: Record) -> None:
     """Apply the node's split and, where they can matter, find and apply its surrogates."""
     rules, primary = work.rules[0], tree.splits[node.first_split]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats, Ints
-from rstack.errors import FitError, InputError
+from rstack.core.task import check_some_weight
+from rstack.errors import InputError
 from rstack.models.cart import workspace as layout
 from rstack.models.cart.control import Control
 from rstack.models.cart.costs import Costs, Parms
@@ -30,8 +31,7 @@ class Grower:
         self.rows = rows = rows[predictors.is_usable(rows)]
         self.y = task.y[rows]
         self.weights = None if task.weights is None else task.weights[rows]
-        if self.weights is not None and not self.weights.any():
-            raise FitError("Every training row has weight 0. Give some rows a positive weight.")
+        check_some_weight(self.weights)
         self.costs = None if task.is_regression else Costs.of(parms, self.y, self.weights, len(task.classes))
         self._work = self._workspace()
         self._set_rules(parms, cost)

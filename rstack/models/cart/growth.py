@@ -5,29 +5,20 @@ saves for each split. The walk keeps its whole state in the workspace, so it can
 """
 
 from rstack.core.arrays import Bools
-from rstack.core.jit import kernel_with
+from rstack.core.jit import bare_kernel, pasted, routine
 from rstack.models.cart.division import divide_entries, divide_members
 from rstack.models.cart.impurity import describe_by_class
 from rstack.models.cart.proposals import keep_ranked
 from rstack.models.cart.search import rank_splits
 from rstack.models.cart.variance import describe_by_mean
-from rstack.models.cart.workspace import (
-    SAMPLE_ORDER,
-    SUMMING_ORDER,
-    VARIANCE,
-    Record,
-    Sapling,
-    Workspace,
-    inlined,
-    routine,
-)
+from rstack.models.cart.workspace import SAMPLE_ORDER, SUMMING_ORDER, VARIANCE, Record, Sapling, Workspace
 from rstack.models.trees.splits import MISSING
 
 NEW, LEFT_GROWN, BOTH_GROWN = 0, 1, 2
 WORK_PER_CALL = 5e7
 
 
-@kernel_with(_nrt=False)
+@bare_kernel
 def advance(work: Workspace, tree: Sapling, outline: Bools, splits_per_node: int, most_levels: int) -> bool:
     """Grow until the tree is done (True), or it needs more room, or it is time to let Ctrl-C through.
 
@@ -49,7 +40,7 @@ def advance(work: Workspace, tree: Sapling, outline: Bools, splits_per_node: int
     return True
 
 
-@inlined
+@pasted
 def _visit(work: Workspace, tree: Sapling, outline: Bools) -> None:
     progress, position = work.progress[0], work.progress[0].node
     node = tree.nodes[position]
@@ -79,7 +70,7 @@ def _visit(work: Workspace, tree: Sapling, outline: Bools) -> None:
     progress.node = node.parent
 
 
-@inlined
+@pasted
 def _describe(work: Workspace, tree: Sapling, position: int) -> None:
     node, progress = tree.nodes[position], work.progress[0]
     members = work.members[SUMMING_ORDER if position else SAMPLE_ORDER, node.start : node.start + node.size]
@@ -94,7 +85,7 @@ def _describe(work: Workspace, tree: Sapling, position: int) -> None:
         work.rules[0].alpha += work.rules[0].cp * node.risk
 
 
-@inlined
+@pasted
 def _split(work: Workspace, tree: Sapling, node: Record) -> bool:
     rules = work.rules[0]
     if node.size < rules.minsplit or node.depth >= rules.maxdepth:

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import routine
 from rstack.models.cart.proposals import clear_levels, list_present_levels, propose_cut, propose_levels
-from rstack.models.cart.workspace import GINI, SAMPLE_ORDER, Record, Workspace, routine
+from rstack.models.cart.workspace import GINI, SAMPLE_ORDER, Record, Workspace
 
 
 @routine

@@ -7,15 +7,8 @@ values. That sort cannot be shared between resamples, so it runs only for a colu
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
-from rstack.models.cart.workspace import (
-    CASE_BITS,
-    CASE_MASK,
-    SAMPLE_ORDER,
-    Record,
-    Workspace,
-    inlined,
-    routine,
-)
+from rstack.core.jit import pasted, routine
+from rstack.models.cart.workspace import CASE_BITS, CASE_MASK, SAMPLE_ORDER, Record, Workspace
 
 SHORT_RUN = 11
 
@@ -87,7 +80,7 @@ def place_cases(work: Workspace, column: int) -> None:
     work.columns[column].placed = True
 
 
-@inlined
+@pasted
 def entries_of(work: Workspace, node: Record, column: int) -> Array:
     return work.entries[column, node.entry_start : node.entry_start + node.entries]
 

@@ -1,21 +1,12 @@
 """Setting the workspace up for the root of a tree."""
 
 from rstack.core.arrays import Array, Bools, Ints
-from rstack.core.jit import kernel_with
+from rstack.core.jit import bare_kernel, pasted, routine
 from rstack.models.cart.ordering import place_cases
-from rstack.models.cart.workspace import (
-    CASE_BITS,
-    SAMPLE_ORDER,
-    SUMMING_ORDER,
-    VARIANCE,
-    Sapling,
-    Workspace,
-    inlined,
-    routine,
-)
+from rstack.models.cart.workspace import CASE_BITS, SAMPLE_ORDER, SUMMING_ORDER, VARIANCE, Sapling, Workspace
 
 
-@kernel_with(_nrt=False)
+@bare_kernel
 def plant(work: Workspace, tree: Sapling, order: Array, included: Bools, leaders: Ints) -> None:
     """Start a tree on the included cases. `leaders` is scratch with a place for each row of the task."""
     root, progress = tree.nodes[0], work.progress[0]
@@ -28,7 +19,7 @@ def plant(work: Workspace, tree: Sapling, order: Array, included: Bools, leaders
             _list_entries(work.entries[column], order[column], work.ranks[column], leaders)
 
 
-@inlined
+@pasted
 def _list_members(work: Workspace, included: Bools) -> int:
     rules = work.rules[0]
     sorted_sums = (rules.criterion == VARIANCE or rules.weighted) and not work.columns[0].levels

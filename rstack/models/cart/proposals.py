@@ -1,7 +1,8 @@
 """Each column's proposed split of the node in hand: writing it down, ranking it and keeping it."""
 
+from rstack.core.jit import routine
 from rstack.models.cart.ordering import insertion_sort
-from rstack.models.cart.workspace import Sapling, Workspace, routine
+from rstack.models.cart.workspace import Sapling, Workspace
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT, strict_midpoint
 
 

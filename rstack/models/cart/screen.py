@@ -5,15 +5,8 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Array
-from rstack.models.cart.workspace import (
-    CASE_BITS,
-    CASE_MASK,
-    SAMPLE_ORDER,
-    VARIANCE,
-    Record,
-    Workspace,
-    routine,
-)
+from rstack.core.jit import routine
+from rstack.models.cart.workspace import CASE_BITS, CASE_MASK, SAMPLE_ORDER, VARIANCE, Record, Workspace
 
 NO_SPLIT = -np.inf
 WIDEST = 1e12

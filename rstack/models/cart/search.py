@@ -1,17 +1,18 @@
 """The best split of a node and its competitors: every predictor is screened, and the leaders worked out."""
 
+from rstack.core.jit import pasted, routine
 from rstack.models.cart.impurity import best_impurity_cut, best_impurity_levels
 from rstack.models.cart.ordering import entries_of, is_constant, line_up_factor, line_up_numeric
 from rstack.models.cart.proposals import rank_column
 from rstack.models.cart.screen import NO_SPLIT, estimate_gain, prepare_screen
 from rstack.models.cart.variance import best_variance_cut, best_variance_levels
-from rstack.models.cart.workspace import INFORMATION, VARIANCE, Record, Workspace, inlined, routine
+from rstack.models.cart.workspace import INFORMATION, VARIANCE, Record, Workspace
 
 NEGLIGIBLE = 1e-10
 """An improvement below this share of the largest one so far is taken for rounding."""
 
 
-@inlined
+@pasted
 def rank_splits(work: Workspace, node: Record) -> int:
     """Fill `ranking` with the best columns, the earlier first among equals. Returns how many there are."""
     rules = work.rules[0]
@@ -37,7 +38,7 @@ def rank_splits(work: Workspace, node: Record) -> int:
     return listed
 
 
-@inlined
+@pasted
 def _screen_columns(work: Workspace, node: Record, room: int, margin: float) -> float:
     """Give each column an estimate. Returns the least estimate with which one might be among the best."""
     listed, bar = 0, -margin

@@ -1,8 +1,9 @@
 """Splits on other predictors that mimic a node's own, for cases that lack its predictor."""
 
+from rstack.core.jit import pasted, routine
 from rstack.models.cart.ordering import entries_of, is_constant, line_up_factor, line_up_numeric
 from rstack.models.cart.proposals import clear_levels, propose_cut, rank_column
-from rstack.models.cart.workspace import Record, Workspace, inlined, routine
+from rstack.models.cart.workspace import Record, Workspace
 from rstack.models.trees.splits import LEFT, MISSING, RIGHT
 
 FEWEST_CASES = 2
@@ -34,7 +35,7 @@ def rank_surrogates(work: Workspace, node: Record, primary: int) -> int:
     return listed
 
 
-@inlined
+@pasted
 def _line_up(work: Workspace, node: Record, column: int) -> int:
     if work.columns[column].levels:
         return line_up_factor(work, node, column)

@@ -1,8 +1,9 @@
 """A regression's nodes and splits. Sums run in rpart's order, because their rounding settles ties."""
 
 from rstack.core.arrays import Array
+from rstack.core.jit import routine
 from rstack.models.cart.proposals import clear_levels, list_present_levels, propose_cut, propose_levels
-from rstack.models.cart.workspace import Record, Workspace, routine
+from rstack.models.cart.workspace import Record, Workspace
 
 
 @routine

@@ -4,16 +4,12 @@ A *row* belongs to the whole task. A *case* is a place in the sample that a tree
 bootstrap makes several cases of one row. The first of them *leads*, and stands for all in the sorted columns.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from rstack.core.arrays import Array, Floats
-from rstack.core.jit import kernel_with
 
-F = TypeVar("F", bound=Callable[..., Any])
 Record = Any
 """One element of a structured array. Kernels read and write its fields in place."""
 
@@ -22,16 +18,6 @@ SUMMING_ORDER, SAMPLE_ORDER = 0, 1
 """The two orders of a node's cases: rpart sums a node along the first predictor, and a factor as sampled."""
 CASE_BITS = 32
 CASE_MASK = 2**CASE_BITS - 1
-
-
-def routine(function: F) -> F:
-    """A part of a kernel. It allocates nothing, so calls need not count references to the workspace."""
-    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
-
-
-def inlined(function: F) -> F:
-    """A routine that is pasted into its caller. Each level of calls would compile all below it again."""
-    return kernel_with(inline="always")(function)
 
 
 def _record(floats: str = "", ints: str = "", short_ints: str = "", flags: str = "") -> np.dtype:

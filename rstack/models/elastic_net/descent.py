@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Bools, Floats, Ints
-from rstack.core.jit import kernel
-from rstack.models.linear.products import inner, vectorised
+from rstack.core.jit import kernel, vectorised
+from rstack.models.linear.products import dot
 
 ACTIVE, SWEEPS, ACTIVE_SWEEPS, RECENT_SWEEPS = range(4)
 """Positions in `Walk.tally`."""
@@ -74,7 +74,7 @@ def descend(
             j = width if turn == count else active[turn] if active_only else turn
             if not strong[j]:
                 continue
-            gradient = state[j] if by_products else inner(table, j, state)
+            gradient = state[j] if by_products else dot(table, j, state)
             target = gradient + curvature[j] * beta[j]
             size = max(abs(target) - lasso * penalty[j], 0.0)
             new = np.copysign(size / (curvature[j] + ridge * penalty[j]), target) if size > 0 else 0.0

@@ -9,9 +9,7 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel_with
-
-_fused = kernel_with(fastmath={"contract"})  # regrouping the sums would undo the rounding tricks
+from rstack.core.jit import fused
 
 _LARGEST_EXPONENT = 250.0
 _MANTISSA_BITS = 52
@@ -23,7 +21,7 @@ _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
-@_fused
+@fused
 def exponentiate(values: Floats) -> None:
     """In place, with the argument held within ±250 as in R's glmnet."""
     for i in range(len(values)):
@@ -38,7 +36,7 @@ def exponentiate(values: Floats) -> None:
         values[i] = series * power_of_two
 
 
-@_fused
+@fused
 def take_logs(values: Floats) -> None:
     """In place, for positive normal numbers."""
     for i in range(len(values)):

@@ -12,7 +12,7 @@ from rstack.models.elastic_net.descent import (
     record,
     screen,
 )
-from rstack.models.linear.products import inner
+from rstack.models.linear.products import dot
 
 
 @kernel
@@ -42,4 +42,4 @@ def _measure_pull(quadratic: Quadratic, walk: Walk) -> None:
         if by_products:
             walk.pull[j] = abs(state[j])
         elif not walk.strong[j]:
-            walk.pull[j] = abs(inner(table, j, state))
+            walk.pull[j] = abs(dot(table, j, state))

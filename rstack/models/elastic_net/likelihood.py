@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.jit import vectorised
 from rstack.models.elastic_net.elementary import exponentiate, take_logs
-from rstack.models.linear.products import vectorised
 
 BINOMIAL, MULTINOMIAL, POISSON = range(3)
 LEAST_PROBABILITY = 1e-9

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel
+from rstack.core.jit import kernel, vectorised
 from rstack.models.elastic_net.descent import (
     FEWEST_STEPS,
     FINISHED,
@@ -31,7 +31,7 @@ from rstack.models.elastic_net.likelihood import (
     linearise,
     refit,
 )
-from rstack.models.linear.products import inner, tiled_products, vectorised
+from rstack.models.linear.products import dot, tiled_products
 
 _VARIABLES_PER_SWEEP = 10  # the cross-products of this many variables cost about one sweep of the residuals
 _MOST_PRODUCTS = 1000
@@ -116,7 +116,7 @@ def _quadratic(data: Likelihood, walk: Walk) -> Quadratic:
     products, gradients = np.zeros((size, size)), np.zeros(size)
     for row in range(count):
         j = chosen[row]
-        curvature[j], gradients[j] = compact[row, row], inner(table, j, data.residuals)
+        curvature[j], gradients[j] = compact[row, row], dot(table, j, data.residuals)
         for column in range(count):
             products[j, chosen[column]] = compact[row, column]
     return Quadratic(True, products, np.ones(size), gradients, curvature)
@@ -134,7 +134,7 @@ def _measure_pull(data: Likelihood, walk: Walk) -> None:
         linearise(data, output)
         for j in range(len(pull)):
             if not strong[j]:
-                pull[j] = max(pull[j], abs(inner(data.table, j, data.residuals)))
+                pull[j] = max(pull[j], abs(dot(data.table, j, data.residuals)))
 
 
 @vectorised

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.models.trees.inner import inner
+from rstack.core.jit import inner
 from rstack.rbase.twister import POSITION, WORDS, next_uniform
 
 

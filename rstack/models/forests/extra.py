@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.core.task import Task
 from rstack.models.forests.draws import refill, take
 from rstack.models.trees.grove import Grove, nodes_from, set_split
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import set_span, span_of, split_rows
 from rstack.models.trees.record import LEAF, Nodes
 from rstack.models.trees.splits import LEFT, RIGHT
@@ -46,7 +45,7 @@ class Thicket(NamedTuple):
 
 def thicket_of(task: Task, y: Floats, mtry: int, nodesize: int, most_levels: int) -> Thicket:
     """`y` is the centred outcome of a regression, and 1 for classes. Rows of no weight take no part."""
-    weights = np.ones(len(task)) if task.weights is None else task.weights / task.weights.max()
+    weights = task.case_weights() / task.case_weights().max()
     labels = np.zeros(len(task), dtype=np.int64) if task.is_regression else task.y
     rows = np.argsort(labels, kind="stable")
     rows = rows[weights[rows] > 0]

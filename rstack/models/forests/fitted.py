@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
+from rstack.core.doubles import EPSILON
 from rstack.core.features import Features
 from rstack.core.task import Task
 from rstack.errors import FitError
@@ -85,7 +86,7 @@ class RandomForest(Model):
     def scaled_loss_rise(self) -> Floats | None:
         if self.loss_rise is None or self.loss_rise_error is None:
             return None
-        return self.loss_rise / np.where(self.loss_rise_error < np.finfo(float).eps, 1, self.loss_rise_error)
+        return self.loss_rise / np.where(self.loss_rise_error < EPSILON, 1, self.loss_rise_error)
 
     def _totals(self, x: Features) -> Floats:
         totals = self.poll.blank(len(x))

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import inner
 from rstack.models.forests.draws import Bag, elect, refill, take, wins
 from rstack.models.forests.gini_factors import LIGHTEST_SIDE, LevelTable, best_level_set
 from rstack.models.forests.gini_screen import Screen, might_gain, screen_of, set_screen
 from rstack.models.forests.growth import Growth, plant
 from rstack.models.trees.grove import set_split
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, hand_down, ordered_rows, set_span, span_of, split_rows
 from rstack.models.trees.record import LEAF, Nodes
 from rstack.models.trees.splits import midpoint

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import inner
 from rstack.models.simd.lanes import WIDTH, lanes_of, load, spread, store
-from rstack.models.trees.inner import inner
 
 CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) / 2
 """As far apart as the indicators of two classes."""
@@ -57,8 +57,7 @@ def might_gain(screen: Screen, ordered: Array, values: Floats, weight: float, ga
     for i in range(len(ordered) - 1):
         sums = sums + load(screen.row_offsets, WIDTH * ordered[i])
         terms = sums * sums * scale
-        if (terms[0] + terms[2]) + (terms[1] + terms[3]) >= bar and values[ordered[i]] < values[
-            ordered[i + 1]
-        ]:
+        reaches = (terms[0] + terms[2]) + (terms[1] + terms[3]) >= bar
+        if reaches and values[ordered[i]] < values[ordered[i + 1]]:
             return True
     return False

@@ -5,33 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from rstack.core.arguments import check_number, check_whole, listing
+from rstack.core.arguments import check_whole
 from rstack.core.arrays import Floats, Ints
 from rstack.errors import FitError, InputError
-from rstack.rbase.factor import level_name
-
-
-def one_for_each(argument: str, given: Any, names: tuple[str, ...]) -> list[Any]:
-    """Values in level order, from a sequence or from a dict by level."""
-    if hasattr(given, "items"):
-        by_name = {level_name(label): value for label, value in given.items()}
-        if set(by_name) != set(names):
-            raise InputError(f"{argument} must name {listing(names)}, not {listing(by_name)}.")
-        return [by_name[name] for name in names]
-    if np.shape(np.array(given, dtype=object)) != (len(names),):
-        raise InputError(f"{argument} must have one value for each of {listing(names)}.")
-    return list(given)
-
-
-def _positive(argument: str, given: Any, classes: tuple[str, ...]) -> Floats:
-    values = one_for_each(argument, given, classes)
-    return np.array([check_number(f"Each {argument}", value, 0, above_low=True) for value in values])
+from rstack.models.by_name import number_for_each, one_for_each
 
 
 def cutoffs(cutoff: Any, classes: tuple[str, ...], present: Ints) -> Floats:
     if cutoff is None:
         return np.full(len(present), 1 / len(present))
-    values = _positive("cutoff", cutoff, classes)
+    values = number_for_each("cutoff", cutoff, classes, positive=True)
     if round(math.fsum(values), 12) > 1:
         raise InputError(f"cutoff must sum to at most 1, not {values.sum():.7g}.")
     return values[present]
@@ -42,7 +25,7 @@ def class_weights(classwt: Any, classes: tuple[str, ...], present: Ints, counts:
     n = counts.sum()
     if classwt is None:
         return counts / n * n / counts
-    priors = _positive("classwt", classwt, classes)[present]
+    priors = number_for_each("classwt", classwt, classes, positive=True)[present]
     return priors / priors.cumsum()[-1] * n / counts
 
 

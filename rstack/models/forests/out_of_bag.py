@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner, pasted
 from rstack.models.forests.draws import elect, skip
-from rstack.models.trees.inner import inner, inner_view
 from rstack.models.trees.record import Nodes, find_leaves
 
 TIED = -1
@@ -59,7 +58,7 @@ def unseen_of(x: Floats, y: Array, cutoff: Floats, trees: int) -> Unseen:
     )
 
 
-@inner_view
+@pasted
 def rows_left_out(unseen: Unseen, counts: Array) -> Array:
     found = 0
     for row in range(len(counts)):

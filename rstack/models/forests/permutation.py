@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.models.forests.draws import take
 from rstack.models.forests.out_of_bag import Unseen, rows_left_out, walk
-from rstack.models.trees.inner import inner
 from rstack.models.trees.record import LEAF, Nodes
 
 

@@ -1,11 +1,11 @@
 """One regression tree of a random forest, grown breadth first."""
 
 from rstack.core.arrays import Array, Floats
+from rstack.core.jit import inner
 from rstack.models.forests.draws import Bag
 from rstack.models.forests.growth import Growth, plant
 from rstack.models.forests.variance_search import Node, Outcomes, best_split, load_keys
 from rstack.models.trees.grove import set_split
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import hand_down, set_span, span_of, split_rows
 from rstack.models.trees.quicksort import quicksort
 from rstack.models.trees.record import LEAF, Nodes

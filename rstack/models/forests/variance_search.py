@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Bools, Floats, Ints
+from rstack.core.jit import inner
 from rstack.models.forests.draws import refill, skip, take, wins
 from rstack.models.forests.growth import Growth
-from rstack.models.trees.inner import inner
 from rstack.models.trees.orders import Span, ordered_rows
 from rstack.models.trees.quicksort import quicksort
 from rstack.models.trees.record import LEAF

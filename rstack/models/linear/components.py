@@ -40,10 +40,10 @@ def condensed(sample: Sample) -> Condensed:
         _, mean, scatter = sample.moments
         varying = scatter.diagonal()[:width].nonzero()[0]
         products = scatter.take(varying, axis=0)
-        if factors := well_conditioned_root(products.take(varying, axis=1)):
+        if root := well_conditioned_root(products.take(varying, axis=1)):
             x = np.zeros((len(varying), width))
-            x[:, varying] = factors[0]
-            y = factors[1].T @ products[:, width:]
+            x[:, varying] = root.upper
+            y = root.inverse.T @ products[:, width:]
             return Condensed(x, y, scatter.diagonal()[width:], mean[:width], mean[width:])
     values, mean = sample.table()
     values *= np.sqrt(sample.weights)

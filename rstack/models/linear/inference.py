@@ -3,19 +3,17 @@
 import numpy as np
 
 from rstack.core.arguments import listing
+from rstack.core.doubles import ROUNDING_NOISE
 from rstack.core.notices import warn
 from rstack.core.task import Task
 from rstack.errors import FitError
-from rstack.formula.syntax import quoted
 from rstack.models.family import Importance
 from rstack.models.linear.least_squares import Solution
-from rstack.models.linear.sample import case_weights
-
-_ROUNDING = 1e-14
+from rstack.rbase.names import quoted
 
 
 def residual_freedom(solution: Solution, task: Task, intercept: bool) -> int:
-    return int(np.count_nonzero(case_weights(task)) - solution.estimated.sum() - intercept)
+    return int(np.count_nonzero(task.case_weights()) - solution.estimated.sum() - intercept)
 
 
 def t_importance(solution: Solution, task: Task, dispersion: float) -> Importance:
@@ -26,7 +24,7 @@ def t_importance(solution: Solution, task: Task, dispersion: float) -> Importanc
             "Use fewer predictors, or method='glmnet'."
         )
     statistics = np.abs(solution.slopes[solution.estimated]) / np.sqrt(dispersion * solution.variances)
-    names = tuple(quoted(name) for name, kept in zip(task.x.names, solution.estimated, strict=True) if kept)
+    names = tuple(map(quoted, task.x.names_where(solution.estimated)))
     return Importance(names, ("Overall",), statistics[:, None])
 
 
@@ -40,7 +38,10 @@ def warn_of_lost_columns(solution: Solution, task: Task, intercept: bool, tolera
         )
     values = task.x.values[:, dropped]
     spread, size = values.std(axis=0), np.abs(values.mean(axis=0))
-    if intercept and (swamped := dropped[(spread > _ROUNDING * size) & (spread < tolerance * size)]).size:
+    if (
+        intercept
+        and (swamped := dropped[(spread > ROUNDING_NOISE * size) & (spread < tolerance * size)]).size
+    ):
         warn(
             f"As in R, {listing(task.x.names[column] for column in swamped)} is dropped as constant: it "
             "varies so little beside its mean. Use preProcess='center' to keep it."

@@ -10,7 +10,7 @@ from rstack.models.linear.distributions import Distribution
 from rstack.models.linear.least_squares import Solution, from_moments, from_rows
 from rstack.models.linear.links import Link
 from rstack.models.linear.products import cross_products
-from rstack.models.linear.sample import Moments, Sample, Table, case_weights
+from rstack.models.linear.sample import Moments, Sample, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Scoring:
         # The first response's row takes each step's working response, with the ones after it.
         self.table = Table(values[: sample.width + 2], origin[: sample.width + 1])
         self.table.values[-1] = 1.0
-        self.first_mean = distribution.first_mean(self.y, case_weights(sample.whole, sample.rows))
+        self.first_mean = distribution.first_mean(self.y, sample.whole.case_weights(sample.rows))
 
     @np.errstate(all="ignore")  # what leaves the valid range is caught by `_move_to`
     def run(self, most_iterations: int, epsilon: float) -> Iterate:

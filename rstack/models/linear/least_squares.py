@@ -6,6 +6,7 @@ import numpy as np
 
 from rstack.core.arrays import Bools, Floats
 from rstack.core.task import Task
+from rstack.models.cholesky import Root, root_of
 from rstack.models.linear.sample import Moments, Sample, Table
 
 EXACTLY_ALIASED = 1e-11
@@ -44,15 +45,10 @@ def _independent_columns(task: Task, intercept: bool) -> Bools:
     return from_rows(sample.table(), sample.weights, intercept, EXACTLY_ALIASED).estimated
 
 
-def well_conditioned_root(scatter: Floats) -> tuple[Floats, Floats] | None:
-    """The upper Cholesky factor and its inverse, or None if rounding in `scatter` would show in a fit."""
-    try:
-        root = np.linalg.cholesky(scatter).T
-    except np.linalg.LinAlgError:
-        return None
-    inverse = np.linalg.inv(root)
-    inflation = np.einsum("i,ij,ij->", scatter.diagonal(), inverse, inverse)
-    return (root, inverse) if inflation <= _MOST_INFLATION else None
+def well_conditioned_root(scatter: Floats) -> Root | None:
+    """None if rounding in `scatter` would show in a fit."""
+    root = root_of(scatter)
+    return root if root.inflation <= _MOST_INFLATION else None
 
 
 def from_moments(moments: Moments, candidates: Bools, intercept: bool, tolerance: float) -> Solution | None:
@@ -63,10 +59,10 @@ def from_moments(moments: Moments, candidates: Bools, intercept: bool, tolerance
     estimated = candidates & (scatter.diagonal()[:-1] > 0)
     kept = estimated.nonzero()[0]
     block = scatter.take(kept, axis=0).take(kept, axis=1)
-    if (factors := well_conditioned_root(block)) is None:
+    if (root := well_conditioned_root(block)) is None:
         return None
-    root, inverse = factors
-    if (root.diagonal() < 2 * tolerance * np.sqrt(weight) * np.abs(mean[kept])).any():
+    inverse = root.inverse
+    if (root.upper.diagonal() < 2 * tolerance * np.sqrt(weight) * np.abs(mean[kept])).any():
         return None
     slopes = np.zeros(len(estimated))
     slopes[kept] = inverse @ (scatter[-1, kept] @ inverse)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.doubles import EPSILON
 
-EPSILON = float(np.finfo(np.float64).eps)
 _LARGEST_LOGIT = 30.0
 
 

@@ -3,10 +3,7 @@
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
-from rstack.core.jit import kernel_with
-
-vectorised = kernel_with(fastmath={"reassoc", "contract"})
-"""A kernel whose sums may be regrouped, which lets them use the processor's vector units."""
+from rstack.core.jit import vectorised
 
 _BLOCK = 1024  # observations at a time, so that a block stays in the cache while all its pairs are summed
 _BLAS_FROM = 64  # variables; below this BLAS spends more on packing its operands than on multiplying
@@ -62,7 +59,7 @@ def _tile(
 
 
 @vectorised
-def inner(table: Floats, variable: int, values: Floats) -> float:
+def dot(table: Floats, variable: int, values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
         total += table[variable, i] * values[i]

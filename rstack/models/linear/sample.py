@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
-from rstack.core.task import Split, Task
+from rstack.core.task import Split, Task, check_some_weight
 from rstack.errors import FitError
 from rstack.models.linear.products import cross_products
 
@@ -72,8 +72,7 @@ class Sample:
         if self.whole.weights is None:
             return self.counts.astype(np.float64)
         weights = self.counts * self.whole.weights
-        if not weights.any():
-            raise FitError("Every training row has weight 0. Give more rows a positive weight.")
+        check_some_weight(weights)
         return weights
 
     @cached_property
@@ -95,7 +94,7 @@ class Sample:
         if 2 * len(self) > len(self.whole) and self.counts.max() == 1:
             # A fold leaves out few rows: take their products from those of all rows.
             absent = np.flatnonzero(self.counts == 0)
-            weights = case_weights(self.whole, absent)
+            weights = self.whole.case_weights(absent)
             products, reference = total - cross_products(table.values.take(absent, axis=1), weights), total
         else:
             products = reference = cross_products(table.values, self.all_weights)
@@ -107,15 +106,9 @@ class Sample:
         return Moments.of(cross_products(table.values, self.weights), table.origin)
 
 
-def case_weights(task: Task, rows: Ints | None = None) -> Floats:
-    if task.weights is None:
-        return np.ones(len(task if rows is None else rows))
-    return task.weights if rows is None else task.weights[rows]
-
-
 def _table_and_products(task: Task) -> tuple[Table, Floats]:
     table = _centred(task, np.ones(len(task)))
-    return table, cross_products(table.values, case_weights(task))
+    return table, cross_products(table.values, task.case_weights())
 
 
 def _centred(task: Task, weights: Floats) -> Table:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import kernel
+from rstack.core.jit import inner, kernel
 from rstack.models.neighbours.distances import term
-from rstack.models.simd.lanes import WIDTH, inlined_kernel, lanes_of, load, spread, store, where
+from rstack.models.simd.lanes import WIDTH, lanes_of, load, spread, store, where
 
 LEAF = 32
 
@@ -125,7 +125,7 @@ def _search(
                     filled, bound = filled + 1, best[query, last]
 
 
-@inlined_kernel
+@inner
 def _to_children(
     walls: Floats, node: int, queries: Floats, query: np.uint64, power: float
 ) -> tuple[float, float]:
@@ -144,7 +144,7 @@ def _to_children(
     return (total[0] + total[1]) * (1 - 1e-13), (total[2] + total[3]) * (1 - 1e-13)
 
 
-@inlined_kernel
+@inner
 def _to_leaf(
     leaves: Floats, leaf: np.uint64, queries: Floats, query: np.uint64, power: float, totals: Floats
 ) -> None:

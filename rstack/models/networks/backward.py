@@ -1,10 +1,10 @@
 """The gradient of a network's loss, from the activations that the loss left behind."""
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.models.networks.forward import first_hidden_weight
 from rstack.models.networks.layout import ENTROPY, LOGISTIC, SOFTMAX, Net, Sample
-from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store
+from rstack.models.simd.lanes import WIDTH, load, spread, store
 from rstack.models.simd.products import add_product
 
 
@@ -32,7 +32,7 @@ def add_gradient(net: Net, sample: Sample, slopes: Floats, hidden_by_row: Floats
         )
 
 
-@inlined_kernel
+@inner
 def _output_errors(output: int, values: Floats, targets: Floats, errors: Floats) -> None:
     for unit in range(len(values)):
         for row in range(len(targets)):
@@ -47,7 +47,7 @@ def _output_errors(output: int, values: Floats, targets: Floats, errors: Floats)
                 )
 
 
-@inlined_kernel
+@inner
 def _hidden_errors(net: Net, activations: Floats, errors: Floats) -> None:
     for unit in range(net.hidden):
         place = first_hidden_weight(net) + unit

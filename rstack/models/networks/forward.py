@@ -3,17 +3,17 @@
 import math
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.models.networks.layout import ENTROPY, LINEAR, SOFTMAX, Net, Sample
 from rstack.models.simd.exponential import exponentiate
-from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store, where
+from rstack.models.simd.lanes import WIDTH, load, spread, store, where
 from rstack.models.simd.products import add_combination
 
 _SATURATION = 15.0  # beyond it R's logistic is exactly 0 or 1
 _IMPOSSIBLE = 1000.0  # what R charges when the true class has probability 0
 
 
-@inlined_kernel
+@inner
 def first_hidden_weight(net: Net) -> int:
     return (net.inputs.shape[1] // WIDTH + 1) * WIDTH
 
@@ -40,7 +40,7 @@ def propagate(net: Net, first: int, stop: int) -> None:
             _softmax(net.scratch[net.hidden :], activations[net.hidden :])
 
 
-@inlined_kernel
+@inner
 def _logistic(totals: Floats, result: Floats) -> None:
     zero, one = spread(0.0), spread(1.0)
     for row in range(len(totals)):
@@ -52,7 +52,7 @@ def _logistic(totals: Floats, result: Floats) -> None:
         store(result, row, where(spread(-_SATURATION) > exponent, one, value))
 
 
-@inlined_kernel
+@inner
 def _softmax(totals: Floats, result: Floats) -> None:
     units, height = totals.shape
     for row in range(0, height, WIDTH):
@@ -92,7 +92,7 @@ def loss(net: Net, sample: Sample, ceiling: float) -> float:
     return total
 
 
-@inlined_kernel
+@inner
 def _divergence(share: float, target: float) -> float:
     if target * (1 - target) == 0:
         return -math.log(abs(1 - target - share) + 1e-80)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from rstack.core.arrays import Floats
+from rstack.core.doubles import EPSILON
 
-_CUTOFF = np.sqrt(np.finfo(np.float64).eps)
+_CUTOFF = np.sqrt(EPSILON)
 
 
 def information(design: Floats, posterior: Floats, weights: Floats) -> Floats:

@@ -99,8 +99,7 @@ def net_on(inputs: Floats, architecture: Architecture, weights: Floats) -> Net:
     )
 
 
-def sample_of(x: Floats, y: Floats, case_weights: Floats | None) -> Sample:
+def sample_of(x: Floats, y: Floats, case_weights: Floats) -> Sample:
     by_row = np.zeros((len(x), padded(1 + x.shape[1])))
     by_row[:, 0], by_row[:, 1 : 1 + x.shape[1]] = 1.0, x
-    weights = np.ones(len(x)) if case_weights is None else case_weights
-    return Sample(by_row, blocked(y[:, None])[:, 0], blocked(weights[:, None])[:, 0])
+    return Sample(by_row, blocked(y[:, None])[:, 0], blocked(case_weights[:, None])[:, 0])

@@ -8,7 +8,7 @@ import numpy as np
 from rstack.core.arguments import check_flag, check_number, check_whole
 from rstack.core.arrays import Array, Bools, Floats
 from rstack.core.features import Features
-from rstack.core.task import Split, Task
+from rstack.core.task import Split, Task, check_some_weight
 from rstack.errors import FitError
 from rstack.models.family import Candidate, Family, Grid, GridPredictions, Model, Parameter, StreamOf
 from rstack.models.networks.forward import propagate
@@ -124,7 +124,8 @@ class NetworkFamily(Family):
 def _arranged(task: Task) -> tuple[Floats, Sample]:
     if len(task.classes) == 1:
         raise FitError(f"A network needs two classes, but every row is {task.classes[0]!r}.")
-    return blocked(task.x.values), sample_of(task.x.values, task.y, task.weights)
+    check_some_weight(task.weights)
+    return blocked(task.x.values), sample_of(task.x.values, task.y, task.case_weights())
 
 
 def class_outputs(classes: int) -> tuple[int, str]:

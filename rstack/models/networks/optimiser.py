@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
-from rstack.core.jit import bare_kernel
+from rstack.core.jit import bare_kernel, inner
 from rstack.errors import FitError
 from rstack.models.networks.backward import add_gradient
 from rstack.models.networks.forward import loss
 from rstack.models.networks.layout import Net, Sample
-from rstack.models.simd.lanes import inlined_kernel, padded
+from rstack.models.simd.lanes import padded
 from rstack.models.simd.products import STRIPE, add_combination
 
 _POINT, _GRADIENT, _ORIGIN, _CHANGE, _STEP, _IMAGE = range(6)
@@ -104,7 +104,7 @@ def _descend(
     return _Progress(value, latest, iterations, age, finished)
 
 
-@inlined_kernel
+@inner
 def _choose_direction(vectors: Floats, metric: Floats, reset: bool) -> float:
     """Set the step to minus the metric times the gradient, and return the slope along it."""
     if reset:
@@ -118,7 +118,7 @@ def _choose_direction(vectors: Floats, metric: Floats, reset: bool) -> float:
     return _dot(vectors[_STEP], vectors[_GRADIENT])
 
 
-@inlined_kernel
+@inner
 def _search_line(
     objective: Objective, vectors: Floats, value: float, slope: float, latest: float, ceiling: float
 ) -> tuple[float, float]:
@@ -137,7 +137,7 @@ def _search_line(
         length *= 0.2
 
 
-@inlined_kernel
+@inner
 def _update_metric(vectors: Floats, metric: Floats, length: float) -> bool:
     """The BFGS update of the inverse Hessian, unless the curvature along the step is not positive."""
     step, change, image = vectors[_STEP], vectors[_CHANGE], vectors[_IMAGE]
@@ -159,7 +159,7 @@ def _update_metric(vectors: Floats, metric: Floats, length: float) -> bool:
     return True
 
 
-@inlined_kernel
+@inner
 def _correction(gain: float, step_i: float, image_i: float, step_j: float, image_j: float) -> float:
     return gain * step_i * step_j - step_j * image_i - step_i * image_j
 

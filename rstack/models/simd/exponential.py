@@ -10,7 +10,7 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import bare_kernel, kernel_with
+from rstack.core.jit import bare_kernel, fused
 
 _BITS = 8
 _ENTRIES = 1 << _BITS
@@ -28,7 +28,7 @@ with localcontext(Context(prec=40)):
     _POWER_REST = np.array([float(power - Decimal(float(power))) for power in _powers])
 
 
-@kernel_with(_nrt=False, fastmath={"contract"})
+@fused
 def _where_certain(exponents: Floats, result: Floats, size: int) -> None:
     """Leaves -1 where the rounding is in doubt."""
     for k in range(size):

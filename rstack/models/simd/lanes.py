@@ -16,12 +16,10 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from rstack.core.jit import kernel_with
+from rstack.core.jit import inner
 
 WIDTH = 4
 Lanes: TypeAlias = Any
-
-inlined_kernel = kernel_with(_nrt=False, no_cfunc_wrapper=True, forceinline=True)
 
 
 class _Vector(types.Type):
@@ -115,6 +113,6 @@ def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     )
 
 
-@inlined_kernel
+@inner
 def spread(value: float) -> Lanes:
     return lanes_of(value, value, value, value)

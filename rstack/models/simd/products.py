@@ -3,13 +3,13 @@
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import bare_kernel, kernel
-from rstack.models.simd.lanes import WIDTH, inlined_kernel, load, spread, store
+from rstack.core.jit import bare_kernel, inner, kernel
+from rstack.models.simd.lanes import WIDTH, load, spread, store
 
 STRIPE = 4 * WIDTH
 
 
-@inlined_kernel
+@inner
 def add_combination(total: Floats, weights: Floats, rows: Floats) -> None:
     """total += weights @ rows, for rows whose length is a multiple of STRIPE. Spare weights are unused."""
     for start in range(0, rows.shape[1], STRIPE):
@@ -54,7 +54,7 @@ def add_product(total: Floats, first: int, width: int, left: Floats, right: Floa
         store(total[row_d], first + column_d, d)
 
 
-@inlined_kernel
+@inner
 def _locate(cell: int, groups: int) -> tuple[int, int]:
     return cell // groups, cell % groups * WIDTH
 

@@ -32,7 +32,7 @@ class Settings(NamedTuple):
     against_all: bool = False
 
 
-class _Posed(NamedTuple):
+class Posed(NamedTuple):
     """A task made ready for any kernel and cost. Its rule has no sigmoids yet."""
 
     scaling: Scaling
@@ -87,11 +87,11 @@ class SupportVectorFamily(Family):
             )
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> Machine:
-        posed = self._pose(task, np.arange(len(task)))
+        posed = self.pose(task, np.arange(len(task)))
         kernel, cost = self.kernel_and_cost(candidate, task)
         trainer = self._trainer(posed, kernel)
         expansion, support, objectives = trainer.expansion(posed.problems, [cost])
-        (rule,) = self._rules(posed, trainer, [cost], [stream])
+        (rule,) = self.rules(posed, trainer, [cost], [stream])
         return Machine(posed.scaling, expansion, rule, posed.layout.sources[support], objectives)
 
     def predict_grid(
@@ -99,7 +99,7 @@ class SupportVectorFamily(Family):
     ) -> GridPredictions:
         """One scaling serves the whole grid; one cache and one pass over the new rows serve every cost."""
         result = GridPredictions.blank(split, len(grid), probabilities)
-        posed = self._pose(split.train, split.train_rows)
+        posed = self.pose(split.train, split.train_rows)
         held_out = posed.scaling.apply(split.test.values)
         by_kernel: dict[Kernel, dict[int, float]] = defaultdict(dict)
         for position, candidate in enumerate(grid):
@@ -114,7 +114,7 @@ class SupportVectorFamily(Family):
 
     def _predict_costs(
         self,
-        posed: _Posed,
+        posed: Posed,
         kernel: Kernel,
         cost_at: dict[int, float],
         held_out: Floats,
@@ -123,7 +123,7 @@ class SupportVectorFamily(Family):
     ) -> None:
         trainer, costs = self._trainer(posed, kernel), list(cost_at.values())
         decisions = trainer.expansion(posed.problems, costs)[0].decide(held_out)
-        rules = self._rules(posed, trainer, costs, [stream_of(position) for position in cost_at])
+        rules = self.rules(posed, trainer, costs, [stream_of(position) for position in cost_at])
         for position, rule, own in zip(cost_at, rules, np.hsplit(decisions, len(costs)), strict=True):
             result.predicted[position] = rule.predict(own)
             if result.posterior is not None and isinstance(rule, Classification):
@@ -135,7 +135,7 @@ class SupportVectorFamily(Family):
             raise InputError(f"The {len(scale)} scaling flags do not match the {count} predictor columns.")
         return np.broadcast_to(scale, count)
 
-    def _pose(self, task: Task, identities: Ints) -> _Posed:
+    def pose(self, task: Task, identities: Ints) -> Posed:
         if not task.x.names:
             raise FitError("An SVM needs at least one predictor.")
         scaled = self.scaled_columns(task)
@@ -153,7 +153,7 @@ class SupportVectorFamily(Family):
             layout = problems.Layout.of(np.argsort(order)[task.y], len(order), identities)
             contests = problems.one_against_all if rule.against_all else problems.one_against_one
             posed = contests(layout, self._weights(task)[order], self.first_sign(task.is_regression))
-        return _Posed(scaling, scaling.apply(task.x.values[layout.sources]), layout, posed, rule)
+        return Posed(scaling, scaling.apply(task.x.values[layout.sources]), layout, posed, rule)
 
     def _weights(self, task: Task) -> Floats:
         if isinstance(self.class_weights, str):
@@ -164,14 +164,15 @@ class SupportVectorFamily(Family):
         """The solver treats the two signs differently, and kernlab gives a pair's first class -1."""
         return -1.0 if self.as_kernlab and not regression else 1.0
 
-    def _trainer(self, posed: _Posed, kernel: Kernel) -> Trainer:
+    def _trainer(self, posed: Posed, kernel: Kernel) -> Trainer:
         cache = kernel_cache(posed.x, posed.layout.starts, kernel)
         sign = self.first_sign(isinstance(posed.rule, Regression))
         return Trainer(posed.x, kernel, cache, float(self.settings.tolerance), bool(self.shrinking), sign)
 
-    def _rules(
-        self, posed: _Posed, trainer: Trainer, costs: Sequence[float], streams: Sequence[Stream]
+    def rules(
+        self, posed: Posed, trainer: Trainer, costs: Sequence[float], streams: Sequence[Stream]
     ) -> Sequence[Classification | Regression]:
+        """For each cost, how its decision values are read."""
         rule = posed.rule
         if isinstance(rule, Regression) or not self.settings.probabilities:
             return [rule] * len(costs)

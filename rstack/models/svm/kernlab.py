@@ -24,7 +24,8 @@ from rstack.models.svm.kernels import Kernel
 from rstack.models.svm.scaling import predictor_scaling
 from rstack.models.svm.solver import Problem
 from rstack.models.svm.training import Folds
-from rstack.rbase.statistics import r_mean, r_quantile, r_sum
+from rstack.rbase.quantiles import r_quantile
+from rstack.rbase.statistics import r_mean, r_sum
 from rstack.rbase.stream import Stream
 
 _COST = Parameter("C", "Cost", low=0, above_low=True)

@@ -7,9 +7,7 @@ import numpy as np
 from rstack.core.arrays import Bools, Floats
 from rstack.core.jit import bare_kernel
 from rstack.core.notices import warn_difference
-from rstack.models.simd.lanes import inlined_kernel
-
-_EXPONENT_BITS = 0x7FF << 52
+from rstack.rbase.extended import add_as_long_double
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ def _sum_columns(values: Floats, head: Floats, tail: Floats, reach: Floats) -> N
     """Also finds how far each column strays from its first value."""
     for row in range(len(values)):
         for k in range(len(head)):
-            head[k], tail[k] = _add_extended(head[k], tail[k], values[row, k])
+            head[k], tail[k] = add_as_long_double(head[k], tail[k], values[row, k])
             reach[k] = max(reach[k], abs(values[row, k] - values[0, k]))
 
 
@@ -65,15 +63,4 @@ def _sum_squares(values: Floats, centre: Floats, factor: Floats, head: Floats, t
     for row in range(len(values)):
         for k in range(len(head)):
             residual = (values[row, k] - centre[k]) * factor[k]
-            head[k], tail[k] = _add_extended(head[k], tail[k], residual * residual)
-
-
-@inlined_kernel
-def _add_extended(head: float, tail: float, term: float) -> tuple[float, float]:
-    """Add to a sum of 64 significant bits, as in R's long double, which a pair of doubles can vectorise."""
-    total = head + term
-    part = total - head
-    error = (head - (total - part)) + (term - part) + tail
-    head = total + error
-    rounder = np.int64(np.float64(head).view(np.int64) & _EXPONENT_BITS).view(np.float64) * (1.5 / 2**11)
-    return head, (error - (head - total) + rounder) - rounder
+            head[k], tail[k] = add_as_long_double(head[k], tail[k], residual * residual)

@@ -10,17 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import bare_kernel
-from rstack.models.simd.lanes import (
-    WIDTH,
-    Lanes,
-    inlined_kernel,
-    lanes_of,
-    load,
-    spread,
-    store,
-    where,
-)
+from rstack.core.jit import bare_kernel, inner
+from rstack.models.simd.lanes import WIDTH, Lanes, lanes_of, load, spread, store, where
 from rstack.models.svm.cache import KernelCache, fetch
 
 # The fields of a variable. RISE is 0 if it can rise, else -inf; FALL is 0 if it can fall, else +inf.
@@ -43,7 +34,7 @@ class Dual(NamedTuple):
     """Where a variable's column was put, counted over all passes through `recent`. Last: the next place."""
 
 
-@inlined_kernel
+@inner
 def mark_room(table: Floats, k: int) -> None:
     table[RISE, k] = 0.0 if table[COEFFICIENT, k] < max(table[LIMIT, k], 0.0) else -np.inf
     table[FALL, k] = 0.0 if table[COEFFICIENT, k] > min(table[LIMIT, k], 0.0) else np.inf
@@ -71,7 +62,7 @@ def ascend(dual: Dual, cache: KernelCache, active: int, steps: int, tolerance: f
     return steps
 
 
-@inlined_kernel
+@inner
 def _gather(dual: Dual, cache: KernelCache, active: int, k: int, origin: int) -> int:
     """Where in `recent` the column of variable k starts, once it is there."""
     if dual.found_at[k] < origin:
@@ -84,7 +75,7 @@ def _gather(dual: Dual, cache: KernelCache, active: int, k: int, origin: int) ->
     return dual.found_at[k] - origin
 
 
-@inlined_kernel
+@inner
 def _last_largest(values: Lanes, positions: Lanes) -> tuple[int, float]:
     best, position = values[0], positions[0]
     for lane in range(1, WIDTH):
@@ -93,7 +84,7 @@ def _last_largest(values: Lanes, positions: Lanes) -> tuple[int, float]:
     return int(position), best
 
 
-@inlined_kernel
+@inner
 def _steepest(
     table: Floats, active: int, column_i: Array, change_i: float, column_j: Array, change_j: float
 ) -> tuple[int, float]:
@@ -113,7 +104,7 @@ def _steepest(
     return _last_largest(top, chosen)
 
 
-@inlined_kernel
+@inner
 def _best_partner(table: Floats, active: int, i: int, top: float, column_i: Array) -> tuple[int, float]:
     """The last variable whose fall gains most against the rise of i, and the widest gap in slope."""
     slopes, fall, curvatures = table[SLOPE], table[FALL], table[CURVATURE]
@@ -133,7 +124,7 @@ def _best_partner(table: Floats, active: int, i: int, top: float, column_i: Arra
     return _last_largest(best, chosen)[0], max(max(widest[0], widest[1]), max(widest[2], widest[3]))
 
 
-@inlined_kernel
+@inner
 def _optimal_pair(table: Floats, i: int, j: int, shared: float) -> tuple[float, float]:
     curvature = table[CURVATURE, i] + table[CURVATURE, j] - 2.0 * shared
     stride = (table[SLOPE, i] - table[SLOPE, j]) / (curvature if curvature > 0 else _LEAST_CURVATURE)
@@ -145,7 +136,7 @@ def _optimal_pair(table: Floats, i: int, j: int, shared: float) -> tuple[float, 
     return (total - floor, floor) if lowered < floor else (raised, lowered)
 
 
-@inlined_kernel
+@inner
 def _move(dual: Dual, cache: KernelCache, k: int, coefficient: float) -> float:
     """Set a coefficient and return its change."""
     previous, limit = dual.table[COEFFICIENT, k], dual.table[LIMIT, k]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rstack.core.task import Task
+from rstack.core.task import Task, check_some_weight
 from rstack.errors import FitError
 
 LARGEST_SUM = 1e150
@@ -10,8 +10,7 @@ SMALLEST_SPREAD = 1e-120
 
 
 def check_summable(task: Task) -> None:
-    if task.weights is not None and not task.weights.any():
-        raise FitError("All the training rows have weight 0. Give some a positive weight.")
+    check_some_weight(task.weights)
     if not task.is_regression:
         return
     if np.abs(task.y).max() > LARGEST_SUM / len(task) or 0 < np.ptp(task.y) < SMALLEST_SPREAD:

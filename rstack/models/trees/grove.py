@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import bare_kernel
-from rstack.models.trees.inner import inner
+from rstack.core.jit import bare_kernel, inner
 from rstack.models.trees.record import Nodes, Trees, blank_nodes, find_leaves
 
 CELLS_PER_BATCH = 2_000_000

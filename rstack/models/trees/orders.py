@@ -10,7 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rstack.core.arrays import Array, Bools, Floats
-from rstack.models.trees.inner import inner, inner_view
+from rstack.core.jit import inner, pasted
 
 HANDING_DOWN_PER_ORDERING = 7
 """About how many columns can be handed down in the time that it takes to order one."""
@@ -101,7 +101,7 @@ def hand_down(orders: Orders, values: Floats, span: Span, middle: int, goes_righ
         target[span.stop] = neighbour
 
 
-@inner_view
+@pasted
 def ordered_rows(orders: Orders, column: int, span: Span, rows: Array) -> Array:
     """A node's distinct `rows` in the order of a column."""
     ordered = orders.lists[span.shelf, column, span.start : span.stop]

@@ -6,8 +6,7 @@ It is Singleton's Algorithm 347 (CACM 12, 1969), with Peto's moving pivot positi
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.core.jit import bare_kernel
-from rstack.models.trees.inner import inner
+from rstack.core.jit import bare_kernel, inner
 
 LONGEST_INSERTION = 11
 STACK = 128

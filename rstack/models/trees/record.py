@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rstack.core.arrays import Array, Floats, Ints
-from rstack.models.trees.inner import inner
+from rstack.core.jit import inner
 from rstack.models.trees.splits import child_of
 
 LEAF = -1

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rstack.combiners.base import decided, nearest_probabilities, targets
+from rstack.combiners.base import Combination, predictions_from
 from rstack.core.arguments import check_whole
 from rstack.core.arrays import Array, Floats
 from rstack.core.features import Features
@@ -22,7 +22,6 @@ from rstack.models.family import (
     Family,
     Grid,
     GridPredictions,
-    Model,
     Parameter,
     StreamOf,
     crossed,
@@ -37,10 +36,9 @@ _BLOCK_CELLS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
-class KernelExpansion(Model):
+class KernelExpansion(Combination):
     """`metric` is a matrix or, for many columns, its diagonal. `centres` are rows that it has mapped."""
 
-    is_regression: bool
     metric: Floats
     centres: Floats
     coef: Floats
@@ -50,12 +48,6 @@ class KernelExpansion(Model):
         blocks = _kernel_blocks(_mapped(x.values, self.metric), self.centres)
         return self.mean + np.concatenate([kernel @ self.coef for _, kernel in blocks])
 
-    def posterior(self, x: Features, stream: Stream) -> Floats:
-        return nearest_probabilities(self.score(x))
-
-    def predict(self, x: Features, stream: Stream) -> Array:
-        return decided(self.score(x), self.is_regression)
-
 
 @dataclass(frozen=True)
 class KernelRidge(Family):
@@ -63,7 +55,7 @@ class KernelRidge(Family):
 
     name = "kernelRidge"
     label = "Kernel Ridge Regression with a Learnt Metric"
-    abilities = Ability.CLASSIFICATION | Ability.REGRESSION | Ability.PROBABILITIES | Ability.EMPTY_CLASSES
+    abilities = Ability.ANY_OUTCOME | Ability.EMPTY_CLASSES
     parameters = (
         Parameter("rounds", "#Updates of the Metric", int, low=0, high=100),
         Parameter("lambda", "Penalty", low=1e-6),
@@ -101,8 +93,7 @@ class KernelRidge(Family):
                 scores[positions] = np.hsplit(
                     replace(models[0], coef=coef, mean=mean).score(split.test), len(models)
                 )
-        posterior = nearest_probabilities(scores) if probabilities else None
-        return GridPredictions(decided(scores, split.whole.is_regression), posterior)
+        return predictions_from(scores, split.whole.is_regression, probabilities)
 
     def _systems(self, task: Task, rounds: int, stream: Stream) -> Iterator["_System"]:
         n, p = task.x.values.shape
@@ -117,7 +108,7 @@ class _System:
     """The normal equations `(products + penalty × norm) coef = moments` under one metric."""
 
     def __init__(self, task: Task, chosen: Array, metric: Floats) -> None:
-        rows, y = _mapped(task.x.values, metric), targets(task)
+        rows, y = _mapped(task.x.values, metric), task.targets()
         spread = _BANDWIDTH * np.sqrt(2 * rows.var(axis=0).sum())
         if not spread > 0:
             raise FitError("kernelRidge finds every predictor constant. Add one that varies.")

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from rstack.core.arrays import Ints
 from rstack.core.task import Task
+from rstack.models.svm.family import Posed
 from rstack.models.svm.kernlab import SvmRadial
 from rstack.models.svm.machine import Classification, Regression
 from rstack.models.svm.scaling import Scaling
+from rstack.models.svm.training import Trainer
+from rstack.rbase.stream import Stream
 
 _LOG_ODDS_AT_THE_MARGIN = 2.0
 
@@ -24,16 +26,16 @@ class MarginSvm(SvmRadial):
 
     scaled: bool | Sequence[bool] = False
 
-    def _pose(self, task: Task, identities: Ints) -> Any:
+    def pose(self, task: Task, identities: Ints) -> Posed:
         """The predictors arrive standardised, and the machine would then leave the outcome unscaled too."""
         if not task.is_regression:
-            return super()._pose(task, identities)
+            return super().pose(task, identities)
         outcome = Scaling.of(task.y[:, None], np.array([True]))
-        posed = super()._pose(replace(task, y=outcome.apply(task.y)), identities)
+        posed = super().pose(replace(task, y=outcome.apply(task.y)), identities)
         return posed._replace(rule=Regression(outcome))
 
-    def _rules(
-        self, posed: Any, trainer: Any, costs: Sequence[float], streams: Any
+    def rules(
+        self, posed: Posed, trainer: Trainer, costs: Sequence[float], streams: Sequence[Stream]
     ) -> Sequence[Classification | Regression]:
         rule = posed.rule
         if isinstance(rule, Classification):

@@ -1,5 +1,6 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 
@@ -32,7 +33,7 @@ def test_add_combination_sums_in_order():
     random = np.random.default_rng(1)
     total, weights, rows = random.normal(size=32), random.normal(size=50), random.normal(size=(50, 32))
     expected = in_order(total, weights[None], rows)[0]
-    add_combination(total, weights, rows)
+    numba.njit(lambda total, weights, rows: add_combination(total, weights, rows))(total, weights, rows)
     np.testing.assert_array_equal(total, expected)
 
 

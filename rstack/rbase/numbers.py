@@ -1,6 +1,4 @@
-"""A user's table as the preprocessing functions read it."""
-
-from typing import Any
+"""A user's table or column as an array of numbers."""
 
 import numpy as np
 import pandas as pd
@@ -8,27 +6,21 @@ import pandas as pd
 from rstack.core.arguments import listing
 from rstack.core.arrays import Floats
 from rstack.errors import InputError
-from rstack.rbase.factor import as_factor
-from rstack.rbase.frames import as_frame
-
-
-def read_table(value: Any, argument: str) -> pd.DataFrame:
-    frame = as_frame(value, argument)
-    if frame.empty:
-        raise InputError(f"{argument} is empty: it has {len(frame)} rows and {frame.shape[1]} columns.")
-    return frame.infer_objects()
+from rstack.rbase.factor import as_factor, is_factor
 
 
 def numbers_or_codes(column: pd.Series) -> Floats:
     """A column that is not numeric gives the positions of its levels."""
+    column = column.infer_objects()
     if column.dtype.kind in "iuf":
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     codes = as_factor(column, f"The column {column.name!r}").codes
     return np.where(codes < 0, np.nan, codes)
 
 
-def read_numbers(frame: pd.DataFrame, argument: str) -> Floats:
+def as_matrix(frame: pd.DataFrame, argument: str) -> Floats:
     """Finite numbers and NaN. True and False count as 1 and 0."""
+    frame = frame.infer_objects()
     others = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "iufb"]
     # A column of nothing but None has no numeric type, and a one-row frame often has such a column.
     if text := [frame.columns[i] for i in others if frame.iloc[:, i].notna().any()]:
@@ -39,3 +31,14 @@ def read_numbers(frame: pd.DataFrame, argument: str) -> Floats:
             f"{argument} has infinite values in {listing(frame.columns[infinite])}. Replace them with NaN."
         )
     return values
+
+
+def as_numbers(values: pd.Series, argument: str) -> Floats:
+    if values.dtype == np.float64:
+        return np.array(values.values)
+    if is_factor(values):
+        raise InputError(f"{argument} must hold numbers, but it holds classes such as {listing(values[:1])}.")
+    try:
+        return values.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+    except (TypeError, ValueError):
+        raise InputError(f"{argument} must hold numbers, not {values.dtype} values.") from None

@@ -9,8 +9,10 @@ import numpy as np
 from rstack.core.arrays import Floats
 from rstack.core.task import Task
 from rstack.errors import FitError
-from rstack.models.bayes_rule import QuadraticRule, log_of, normal_scores, normalised, squared_distances
+from rstack.models.bayes_rule import QuadraticRule, normal_scores, squared_distances
 from rstack.models.lda import LdaModel
+from rstack.models.priors import log_of
+from rstack.models.softmax import softmax
 
 
 def linear_posteriors(model: LdaModel, task: Task, unbiased: bool) -> Floats:
@@ -24,7 +26,7 @@ def linear_posteriors(model: LdaModel, task: Task, unbiased: bool) -> Floats:
         offsets = (points - centroid) * np.where(task.y == group, stretch, 1)[:, None]
         along_own = np.einsum("ij,ij->i", offsets, own)
         distances[:, group] = np.einsum("ij,ij->i", offsets, offsets) + stretch * along_own**2 / left
-    return normalised(log_of(model.prior) - 0.5 * (divisor - 1) * distances)
+    return softmax(log_of(model.prior) - 0.5 * (divisor - 1) * distances)
 
 
 def quadratic_posteriors(model: QuadraticRule, task: Task, unbiased: bool) -> Floats:
@@ -36,7 +38,7 @@ def quadratic_posteriors(model: QuadraticRule, task: Task, unbiased: bool) -> Fl
     distances[own] = (divisors - 1) * stretch**2 * leverage / left
     log_determinants = np.tile(model.log_determinants, (len(task), 1))
     log_determinants[own] += np.log(left) + columns * np.log(divisors / (divisors - 1))
-    return normalised(normal_scores(distances, log_determinants, model.prior, columns))
+    return softmax(normal_scores(distances, log_determinants, model.prior, columns))
 
 
 def _downdate(task: Task, leverage: Floats) -> tuple[Floats, Floats]:

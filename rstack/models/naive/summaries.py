@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
+from rstack.core.doubles import ROUNDING_NOISE
 from rstack.core.jit import kernel
 from rstack.core.task import Task
-from rstack.models.class_moments import ROUNDING_NOISE
 
 
 class ColumnSummaries:

@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from rstack.core.arrays import Floats
-from rstack.core.jit import kernel
-from rstack.models.simd.lanes import WIDTH, Lanes, inlined_kernel, load, spread, store
+from rstack.core.jit import inner, kernel
+from rstack.models.simd.lanes import WIDTH, Lanes, load, spread, store
 
 LENGTH = 1024
 _IMAGINARY = LENGTH * WIDTH
@@ -57,7 +57,7 @@ def convolve(signal: Floats, bump: Floats, work: Floats) -> None:
     _transform(work, 1.0)
 
 
-@inlined_kernel
+@inner
 def place(i: int) -> int:
     """Where a transform leaves its i-th term."""
     return _DIGITS_REVERSED[i]
@@ -84,13 +84,13 @@ def _transform(batch: Floats, sign: float) -> None:
         span //= 4
 
 
-@inlined_kernel
+@inner
 def _sum_and_gap(batch: Floats, first: int, second: int) -> tuple[Lanes, Lanes]:
     a, b = load(batch, first), load(batch, second)
     return a + b, a - b
 
 
-@inlined_kernel
+@inner
 def _put_turned(
     batch: Floats, at: int, real: Lanes, imaginary: Lanes, row: int, pair: int, sign: float
 ) -> None:

@@ -7,8 +7,8 @@ add to the score, so that the caller can tell whether R's answer is another.
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
+from rstack.core.doubles import LOG_SMALLEST
 from rstack.core.jit import kernel
-from rstack.models.bayes_rule import LOG_SMALLEST
 from rstack.models.kernel_density import NORMAL_REACH, nearest_point
 
 THRESHOLD = 0.001

@@ -6,13 +6,12 @@ from typing import Self
 import numpy as np
 
 from rstack.core.arguments import listing
-from rstack.core.arrays import Bools, Floats, Ints
+from rstack.core.arrays import Floats, Ints
+from rstack.core.doubles import ROUNDING_NOISE
 from rstack.core.jit import kernel
 from rstack.core.task import Task
 from rstack.errors import FitError
 
-ROUNDING_NOISE = 1e-14
-"""A spread below this share of a column's magnitude is an accident of arithmetic."""
 SMALLEST = 1e-280
 """The inverse of a smaller sum of squares may overflow."""
 
@@ -42,7 +41,9 @@ class ClassMoments:
         means, squares = np.zeros((2, len(present), len(task.x.names)))
         residuals = np.empty((bounds[-1], len(task.x.names)))
         if not _centre(task.x.values, group, copies, counts, bounds, means, squares, residuals):
-            columns = flagged(task, ~((squares == 0) | (squares > SMALLEST) & (squares < np.inf)).all(axis=0))
+            columns = listing(
+                task.x.names_where(~((squares == 0) | (squares > SMALLEST) & (squares < np.inf)).all(axis=0))
+            )
             raise FitError(f"The variance of {columns} overflows or underflows. Change its units.")
         return cls(task, present, counts, means, squares, residuals, bounds)
 
@@ -55,35 +56,6 @@ class ClassMoments:
     def scatter(self, group: int) -> Floats:
         residuals = self.residuals_of(group)
         return residuals.T.dot(residuals)
-
-
-def flagged(task: Task, columns: Bools) -> str:
-    """The names of some predictors, for a message."""
-    return listing(task.x.names[column] for column in np.flatnonzero(columns))
-
-
-def inverse_root(covariance: Floats) -> tuple[Floats, float, float]:
-    """The upper-triangular W with W W′ the inverse; the log determinant; the sum of the variance inflations.
-
-    The last is free of units, bounds the digits lost, and is infinite if the matrix is singular.
-    """
-    from scipy.linalg import lapack
-
-    root, failed = lapack.dpotrf(covariance.T, lower=True)
-    if failed:
-        return root, -np.inf, np.inf
-    inverse = lapack.dtrtri(root, lower=True, overwrite_c=True)[0].T
-    return inverse, *_log_determinant_and_inflation(covariance, inverse)
-
-
-@kernel
-def _log_determinant_and_inflation(covariance: Floats, inverse: Floats) -> tuple[float, float]:
-    log_determinant = inflation = 0.0
-    for i in range(len(inverse)):
-        log_determinant -= 2 * np.log(inverse[i, i])
-        for j in range(i, len(inverse)):
-            inflation += covariance[i, i] * inverse[i, j] * inverse[i, j]
-    return log_determinant, inflation
 
 
 @kernel
