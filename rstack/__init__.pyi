@@ -3,12 +3,12 @@ from .datasets import data as data
 from .direct.bayes import NaiveBayes as NaiveBayes
 from .direct.discriminant import lda as lda
 from .direct.discriminant import qda as qda
-from .direct.discriminant import rda as rda
 from .direct.forest import randomForest as randomForest
 from .direct.neighbours import knn3 as knn3
 from .direct.neighbours import knnreg as knnreg
 from .direct.networks import multinom as multinom
 from .direct.networks import nnet as nnet
+from .direct.regularized import rda as rda
 from .direct.svm import svm as svm
 from .direct.tree import rpart as rpart
 from .direct.tree import rpart_control as rpart_control
@@ -19,11 +19,11 @@ from .errors import RStackError as RStackError
 from .errors import RStackWarning as RStackWarning
 from .formula.dummies import dummyVars as dummyVars
 from .formula.matrix import model_matrix as model_matrix
+from .judging.calibration import calibration as calibration
 from .judging.confusion import confusionMatrix as confusionMatrix
-from .judging.curves import calibration as calibration
-from .judging.curves import roc as roc
 from .judging.importance import varImp as varImp
 from .judging.resamples import resamples as resamples
+from .judging.roc import roc as roc
 from .metrics.functions import MAE as MAE
 from .metrics.functions import R2 as R2
 from .metrics.functions import RMSE as RMSE

@@ -38,16 +38,18 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     return door
 
 
+def own_arguments(function: Callable[..., Any]) -> list[str]:
+    """The names in a signature, without its `**keywords`."""
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind is not each.VAR_KEYWORD and each.name != "self"]
+
+
 def _keyword_names(function: Callable[..., Any]) -> list[str] | None:
-    names = []
     for parameter in inspect.signature(function).parameters.values():
-        if parameter.kind is not parameter.VAR_KEYWORD:
-            names.append(parameter.name)
-        elif unpacked := get_args(parameter.annotation):
-            names.extend(getattr(unpacked[0], "__annotations__", ()))
-        else:
-            return None
-    return [name for name in names if name != "self"]
+        if parameter.kind is parameter.VAR_KEYWORD:
+            unpacked = get_args(parameter.annotation)
+            return [*own_arguments(function), *unpacked[0].__annotations__] if unpacked else None
+    return own_arguments(function)
 
 
 def check_names(given: Iterable[str], known: Collection[str], owner: str) -> None:
@@ -117,3 +119,11 @@ def _range_text(low: float, high: float, above_low: bool = False) -> str:
     if above_low:
         return f" above {low:.10g}" + ("" if high == math.inf else f" and at most {high:.10g}")
     return f" of at least {low:.10g}" if high == math.inf else f" from {low:.10g} to {high:.10g}"
+
+
+def either(**names: Any) -> Any:
+    """The value of an argument that has two names; None if neither is given."""
+    (name, value), (other, other_value) = names.items()
+    if value is not None and other_value is not None:
+        raise InputError(f"{other} is another name for {name}. Give only one.")
+    return other_value if value is None else value

@@ -6,10 +6,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from rstack.core.arguments import either
 from rstack.direct import bayes_report
-from rstack.direct.discriminant import outcome_of
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import DirectModel, Inputs, direct_function, fit_direct
+from rstack.direct.model import BayesFit, Inputs, direct_function, fit_direct
 from rstack.models import naive_bayes
 from rstack.models.priors import Prior
 from rstack.rbase.format import number_text
@@ -17,7 +17,7 @@ from rstack.rbase.tables import Printed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NaiveBayesFit(DirectModel):
+class NaiveBayesFit(BayesFit):
     """klaR's `NaiveBayes` object: `apriori`, `tables`, `levels`, `usekernel` and `varnames`."""
 
     @property
@@ -26,7 +26,7 @@ class NaiveBayesFit(DirectModel):
 
     @property
     def levels(self) -> list[Any]:
-        return [self.labels[position] for position in self.model.present]
+        return self._classes
 
     @property
     def usekernel(self) -> bool:
@@ -34,7 +34,7 @@ class NaiveBayesFit(DirectModel):
 
     @property
     def varnames(self) -> list[str]:
-        return list(self.task.x.names)
+        return self._predictors
 
     @property
     def tables(self) -> dict[str, Any]:
@@ -67,13 +67,10 @@ class NaiveBayesFit(DirectModel):
         return Printed(self._estimates().rstrip("\n"))
 
     def __str__(self) -> str:
-        rows = self.data.frame.index if self.fitted.rows is None else self.data.frame.index[self.fitted.rows]
-        rest = bayes_report.inputs(self._class_names, self._echo(), self.task.x, rows, self.usekernel)
+        rest = bayes_report.inputs(
+            self._class_names, self._echo(), self.task.x, self._row_labels, self.usekernel
+        )
         return self._estimates() + rest
-
-    @property
-    def _class_names(self) -> list[str]:
-        return [self.task.classes[position] for position in self.model.present]
 
     def _estimates(self) -> str:
         adjust = (
@@ -135,4 +132,4 @@ def NaiveBayes(
     """
     family = naive_bayes.NaiveBayes(prior=prior, variance_floor=variance_floor)
     candidate = {"fL": fL, "usekernel": usekernel, "adjust": adjust}
-    return fit_direct(NaiveBayesFit, family, candidate, x, outcome_of(y, grouping), inputs)
+    return fit_direct(NaiveBayesFit, family, candidate, x, either(y=y, grouping=grouping), inputs)

@@ -41,7 +41,7 @@ class GbmFit(DirectModel):
 
     @property
     def var_names(self) -> list[str]:
-        return list(self.fitted.prepare(self.data.task.x).names)
+        return self._predictors
 
     @public
     def summary(self, *, order: bool = True, normalize: bool = True, plotit: bool = False) -> pd.DataFrame:

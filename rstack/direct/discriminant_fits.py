@@ -11,7 +11,7 @@ from rstack.core.arguments import public
 from rstack.core.arrays import Floats, Ints
 from rstack.core.notices import gathering
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import DirectModel
+from rstack.direct.model import BayesFit
 from rstack.models.discriminant.covariances import Covariances
 from rstack.models.discriminant.moments import ClassMoments
 from rstack.rbase.format import number_text
@@ -22,7 +22,7 @@ from rstack.rbase.tables import named_vector, number_matrix
 from rstack.tuning.learner import spread
 
 
-class _DiscriminantFit(DirectModel):
+class _DiscriminantFit(BayesFit):
     @property
     def prior(self) -> pd.Series:
         return pd.Series(self.model.prior, self._classes, copy=True)
@@ -30,18 +30,6 @@ class _DiscriminantFit(DirectModel):
     @property
     def counts(self) -> pd.Series:
         return pd.Series(self.task.class_counts[self.model.present], self._classes)
-
-    @property
-    def _classes(self) -> list[Any]:
-        return [self.labels[position] for position in self.model.present]
-
-    @property
-    def _class_names(self) -> list[str]:
-        return [self.task.classes[position] for position in self.model.present]
-
-    @property
-    def _predictors(self) -> list[str]:
-        return list(self.task.x.names)
 
     def _class_means(self) -> pd.DataFrame:
         """Rounded as R's are, so that a mean of 0 prints as 0."""

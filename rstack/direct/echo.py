@@ -1,21 +1,21 @@
 """The call that R echoes at the top of a printed model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
-from rstack.models.family import Family
+import numpy as np
+
+from rstack.rbase.factor import Factor, level_name
 from rstack.rbase.format import number_text
+from rstack.rbase.names import escaped, quoted
 
 
-def changed_arguments(family: Family, names: Iterable[str]) -> list[str]:
-    """`name = value` in R's spelling, for each of these arguments that is not at its default."""
-    defaults = {field.name: field.default for field in fields(family)}
-    return [
-        f"{name.replace('_', '.')} = {_source(getattr(family, name))}"
-        for name in names
-        if getattr(family, name) != defaults[name]
-    ]
+def changed_arguments(settings: Any, names: Iterable[str]) -> list[str]:
+    """`name = value` in R's spelling, for each of these fields of a dataclass that is not at its default."""
+    defaults = {field.name: _source(field.default, field.name) for field in fields(settings)}
+    sources = {name: _source(getattr(settings, name), name) for name in names}
+    return [f"{name.replace('_', '.')} = {text}" for name, text in sources.items() if text != defaults[name]]
 
 
 def echoed_call(function: str, arguments: Iterable[str], cutoff: int) -> str:
@@ -30,12 +30,15 @@ def echoed_call(function: str, arguments: Iterable[str], cutoff: int) -> str:
     return "\n".join(lines) + ")"
 
 
-def _source(value: Any) -> str:
-    if isinstance(value, Mapping):
-        items = (f"{key if key.isidentifier() else f'`{key}`'} = {_source(v)}" for key, v in value.items())
-        return f"c({', '.join(items)})"
-    if isinstance(value, tuple):
-        return f"c({', '.join(map(_source, value))})"
-    if isinstance(value, bool):
+def _source(value: Any, name: str = "") -> str:
+    """A factor, with its value for each row, stands as a variable of the argument's name."""
+    if value is None or isinstance(value, Factor):
+        return "NULL" if value is None else name
+    if isinstance(value, str):
+        return escaped(value, '"')
+    if isinstance(value, bool | np.bool_):
         return str(value).upper()
-    return f'"{value}"' if isinstance(value, str) else number_text(value)
+    if hasattr(value, "items"):
+        items = (f"{quoted(level_name(key))} = {_source(item)}" for key, item in value.items())
+        return f"c({', '.join(items)})"
+    return f"c({', '.join(map(_source, value))})" if np.iterable(value) else number_text(value)

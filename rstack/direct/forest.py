@@ -8,15 +8,13 @@ import pandas as pd
 
 from rstack.core.arguments import check_choice, check_flag, public
 from rstack.core.arrays import Array
+from rstack.direct.echo import changed_arguments, echoed_call
 from rstack.direct.model import DirectModel, Inputs, direct_function, fit_read, read_direct
 from rstack.errors import InputError
 from rstack.models.forest import DirectForest
 from rstack.models.forests.tuning import default_mtry
-from rstack.rbase.factor import level_name
 from rstack.rbase.format import format_column, format_numbers
 from rstack.rbase.tables import text_matrix
-
-DEPARSE_WIDTH = 60
 
 
 class _NotForThisForest(InputError, AttributeError):
@@ -113,26 +111,19 @@ class ForestFit(DirectModel):
         return pd.DataFrame(self.model.loss_rise_error, self._predictors, self._measures, copy=True)
 
     @property
-    def _predictors(self) -> list[str]:
-        return list(self.fitted.prepare(self.data.task.x).names)
-
-    @property
     def _measures(self) -> list[Any]:
         return [*self.labels, "MeanDecreaseAccuracy"] if self.labels else ["%IncMSE"]
-
-    def _by_row(self, values: Any) -> pd.Series:
-        index, rows = self.data.frame.index, self.fitted.rows
-        if len(index) == 0:
-            return pd.Series(values)
-        return pd.Series(values, index=index if rows is None else index[rows])
 
     def _require(self, kind: str, field: str) -> None:
         if self.type != kind:
             raise _NotForThisForest(f"Only a {kind} forest has {field}, and this is a {self.type}.")
 
     def __str__(self) -> str:
+        # R breaks this call inside its vectors too, and then joins the lines by a space.
+        pieces = ", ".join(self._call_arguments()).split(", ")
+        call = echoed_call("randomForest", pieces, 60).replace("\n", " ")
         text = (
-            f"\nCall:\n {_deparsed_call(self._call_arguments())} \n"
+            f"\nCall:\n {call} \n"
             f"               Type of random forest: {self.type}\n"
             f"                     Number of trees: {_number(self.ntree)}\n"
             f"No. of variables tried at each split: {self.mtry}\n\n"
@@ -151,22 +142,16 @@ class ForestFit(DirectModel):
 
     def _call_arguments(self) -> list[str]:
         """The arguments that differ from their defaults, in the order of R's signature."""
-        given = {
-            field.name: _as_r(value)
-            for field in fields(self.family)
-            if (value := getattr(self.family, field.name)) is not None and str(value) != str(field.default)
-        }
-        if "strata" in given:
-            given["strata"] = "strata"
-        leading = {"ntree": given.pop("ntree")} if "ntree" in given else {}
-        if self.origin is None:
-            leading["mtry"] = "param$mtry"
-        else:
-            leading |= {} if self.mtry == default_mtry(self.task) else {"mtry": str(self.mtry)}
-            leading |= {} if self.task.weights is None else {"weights": "weights"}
+        ntree, *others = (field.name for field in fields(self.family))
         formula = None if self.origin is None else self.data.blueprint.formula
-        inputs = {"x": "x", "y": "y"} if formula is None else {"formula": formula, "data": "data"}
-        return [f"{name} = {value}" for name, value in (inputs | leading | given).items()]
+        arguments = ["x = x", "y = y"] if formula is None else [f"formula = {formula}", "data = data"]
+        arguments += changed_arguments(self.family, [ntree])
+        if self.origin is None:
+            arguments.append("mtry = param$mtry")
+        else:
+            arguments += [f"mtry = {self.mtry}"] * (self.mtry != default_mtry(self.task))
+            arguments += ["weights = weights"] * (self.task.weights is not None)
+        return arguments + changed_arguments(self.family, others)
 
 
 def _percent(share: float) -> str:
@@ -175,23 +160,6 @@ def _percent(share: float) -> str:
 
 def _number(value: float) -> str:
     return format_numbers([value], na="NaN")[0]
-
-
-def _as_r(value: Any) -> str:
-    if hasattr(value, "items"):
-        return f"c({', '.join(f'{level_name(name)} = {level_name(item)}' for name, item in value.items())})"
-    return f"c({', '.join(map(level_name, value))})" if np.iterable(value) else level_name(value)
-
-
-def _deparsed_call(arguments: list[str]) -> str:
-    """R breaks a call after the first comma past the width, and the lines are then joined by a space."""
-    *pieces, last = f"randomForest({', '.join(arguments)})".split(", ")
-    lines = [""]
-    for piece in pieces:
-        lines[-1] += piece + ", "
-        if len(lines[-1]) > DEPARSE_WIDTH:
-            lines.append("    ")
-    return " ".join(lines) + last
 
 
 @direct_function

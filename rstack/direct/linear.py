@@ -108,10 +108,6 @@ class LinearFit(DirectModel):
     def _vector(self, solution: Solution) -> Floats:
         return np.append(solution.intercept, np.where(self._solution.estimated, solution.slopes, np.nan))
 
-    def _by_row(self, values: Floats) -> pd.Series:
-        index, rows = self.data.frame.index, self.fitted.rows
-        return pd.Series(values, index if rows is None else index[rows])
-
     def _coefficient_table(self) -> str:
         cells = format_numbers(self.coefficients, _DIGITS)
         return "Coefficients:\n" + named_vector(self.coefficients.index.tolist(), cells, gap=2)

@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
+import pandas as pd
+
 from rstack.core.arguments import public
 from rstack.core.task import Task
 from rstack.models.family import Ability, Candidate, Family
 from rstack.rbase.random import stream_for
 from rstack.rbase.tables import Printed
 from rstack.tuning.fitted import FittedModel
+from rstack.tuning.inputs import call_inputs, read_training_data
 from rstack.tuning.learner import Learner
 from rstack.tuning.origin import Origin
-from rstack.tuning.training_data import TrainingData, call_inputs, read_training_data
+from rstack.tuning.training_data import TrainingData
 
 
 class Inputs(TypedDict, total=False):
@@ -55,6 +58,19 @@ class DirectModel(FittedModel):
         formula = self.data.blueprint.formula
         return "x, y" if formula is None or self.origin is None else f"{formula}, data = data"
 
+    @property
+    def _predictors(self) -> list[str]:
+        return list(self.task.x.names)
+
+    @property
+    def _row_labels(self) -> pd.Index:
+        """Of the rows of `task`."""
+        index, rows = self.data.frame.index, self.fitted.rows
+        return index if rows is None or index.empty else index[rows]
+
+    def _by_row(self, values: Any) -> pd.Series:
+        return pd.Series(values, self._row_labels if len(self.data.task) else None)
+
     def summary(self) -> Any:
         return Printed(self)
 
@@ -63,6 +79,18 @@ class DirectModel(FittedModel):
         from rstack.rbridge.script import r_code
 
         return r_code(self)
+
+
+class BayesFit(DirectModel):
+    """The view of a `BayesRule`, which knows only the classes that had training rows."""
+
+    @property
+    def _classes(self) -> list[Any]:
+        return [self.labels[position] for position in self.model.present]
+
+    @property
+    def _class_names(self) -> list[str]:
+        return [self.task.classes[position] for position in self.model.present]
 
 
 View = TypeVar("View", bound=DirectModel)
@@ -79,10 +107,10 @@ def direct_function(function: Callable[P, View]) -> Callable[P, View]:
         started = time.perf_counter()
         given: dict[str, Any] = kwargs
         arguments = {name: value for name, value in given.items() if name not in _NOT_FOR_R}
-        origin = Origin.at(stream_for(given.get("seed")), arguments, function.__name__)
+        origin = Origin.at(stream_for(given.get("seed")), function.__name__, arguments)
         fit = function(*args, **kwargs)
         # Under CV=True lda and qda return predictions, not a model.
-        return replace(fit, origin=origin.finished(started)) if isinstance(fit, DirectModel) else fit
+        return replace(fit, origin=origin.after(started)) if isinstance(fit, DirectModel) else fit
 
     return public(remembering)
 

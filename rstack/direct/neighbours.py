@@ -24,7 +24,7 @@ class KnnFit(DirectModel):
         """The outcome, "y", and the predictors as the distance sees them, "X"."""
         return {
             "y": pd.Series(self.data.outcome_values(self.model.y), copy=True),
-            "X": pd.DataFrame(self.model.values, columns=list(self.task.x.names), copy=True),
+            "X": pd.DataFrame(self.model.values, columns=self._predictors, copy=True),
         }
 
     def __str__(self) -> str:
@@ -85,9 +85,8 @@ def knnreg(
 
     Examples
     --------
-    >>> from rstack.direct.neighbours import knnreg
     >>> import rstack as rs
-    >>> knnreg("Sepal.Length ~ .", rs.data("iris"), k=3)
+    >>> rs.knnreg("Sepal.Length ~ .", rs.data("iris"), k=3)
     3-nearest neighbor regression model
     """
     family = Knn(distance=distance, p=p)

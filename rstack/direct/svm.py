@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from rstack.core.arguments import check_choice, public
+from rstack.core.arguments import public
 from rstack.core.arrays import Floats, Ints
 from rstack.direct import svm_reports
 from rstack.direct.model import DirectModel, Inputs, direct_function, fit_read, read_direct
@@ -17,6 +17,7 @@ from rstack.formula.layout import Layout
 from rstack.models.svm.e1071 import Svm, SvmLinear2
 from rstack.models.svm.family import SupportVectorFamily
 from rstack.rbase.tables import Printed
+from rstack.tuning.fitted import prediction_type
 from rstack.tuning.learner import spread
 from rstack.tuning.training_data import TrainingData
 
@@ -33,7 +34,7 @@ class SvmFit(DirectModel):
     @property
     def SV(self) -> pd.DataFrame:
         """The support vectors, scaled."""
-        return pd.DataFrame(self.model.expansion.vectors, self.index, list(self.task.x.names), copy=True)
+        return pd.DataFrame(self.model.expansion.vectors, self.index, self._predictors, copy=True)
 
     @property
     def coefs(self) -> Floats:
@@ -80,8 +81,7 @@ class SvmFit(DirectModel):
         They have a column "a/b" for each pair of classes, or "a/rest" for each class, in which a
         positive value favours a.
         """
-        check_choice("type", type, ("raw", "prob", "decision", "class", "response"))
-        if type != "decision":
+        if prediction_type(type, na_action, "decision") != "decision":
             return super().predict(newdata, type, na_action=na_action, seed=seed)
         if self.task.is_regression:
             raise InputError('type="decision" is for classification, and this model is a regression.')
@@ -90,6 +90,7 @@ class SvmFit(DirectModel):
         decisions = spread(self._sign * self.model.decide(seen), rows, len(x), np.nan)
         return pd.DataFrame(decisions, index, self._decision_names())
 
+    @public
     def plot(self, ax: Any = None) -> Any:
         """The rows in two dimensions, with the support vectors outlined. Returns the figure."""
         from rstack.plots.support import plot_support_vectors

@@ -20,7 +20,7 @@ from rstack.models.rpart import StandaloneRpart
 from rstack.rbase.collation import sort_key
 from rstack.rbase.frames import as_frame
 from rstack.rbase.tables import Printed
-from rstack.tuning.training_data import call_inputs
+from rstack.tuning.inputs import call_inputs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

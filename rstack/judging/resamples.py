@@ -18,6 +18,7 @@ from rstack.judging.inference import ADJUSTMENTS, t_tests
 from rstack.rbase.collation import sort_key
 from rstack.rbase.quantiles import SIX_NUMBERS, six_numbers
 from rstack.rbase.tables import number_matrix
+from rstack.resampling.schemes import numbered
 from rstack.tuning.result import TrainResult
 
 if TYPE_CHECKING:
@@ -196,8 +197,7 @@ def _named_fits(x: Any, names: Sequence[str] | None) -> dict[str, TrainResult]:
         kinds = listing(type(fit).__name__ for fit in fits)
         raise InputError(f"x must be a dict or list of two or more results of train; it holds [{kinds}].")
     if names is None:
-        numbered = [f"Model{number:0{len(str(len(fits)))}}" for number in range(1, len(fits) + 1)]
-        names = list(x) if isinstance(x, Mapping) else numbered
+        names = list(x) if isinstance(x, Mapping) else numbered("Model", len(fits))
     if np.ndim(names) != 1 or not len(names) == len(set(map(str, names))) == len(fits):
         raise InputError(f"modelNames must be {len(fits)} distinct names, not {names!r}.")
     return dict(zip(map(str, names), fits, strict=True))

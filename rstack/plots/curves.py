@@ -1,20 +1,17 @@
 """ROC and calibration curves."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from rstack.judging.curves import Calibration, Roc
+from rstack.judging.calibration import Calibration
+from rstack.judging.roc import Roc
 from rstack.plots.style import FAINT, class_keys, colour, line_style, literal, marker, panel, side_legend
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 ROC_CURVE = "roc"
 
 
-def plot_roc(curve: Roc, label: str | None, ax: "Axes | None") -> "Figure":
+def plot_roc(curve: Roc, label: str | None, ax: Axes | None) -> Figure:
     figure, ax = panel(ax, size=(4.4, 4.3))
     curves = [line for line in ax.lines if line.get_gid() == ROC_CURVE]
     if not curves:
@@ -33,7 +30,7 @@ def plot_roc(curve: Roc, label: str | None, ax: "Axes | None") -> "Figure":
     return figure
 
 
-def plot_calibration(found: Calibration, ax: "Axes | None") -> "Figure":
+def plot_calibration(found: Calibration, ax: Axes | None) -> Figure:
     count = len(found.probNames)
     figure, ax = panel(ax, size=(4.4 if count == 1 else 5.6, 4.3))
     _square(ax, 100)
@@ -52,7 +49,7 @@ def plot_calibration(found: Calibration, ax: "Axes | None") -> "Figure":
     return figure
 
 
-def _square(ax: "Axes", size: float) -> None:
+def _square(ax: Axes, size: float) -> None:
     limits = size * np.array([-0.03, 1.03])
     ax.plot([0, size], [0, size], color="grey", linewidth=0.8, linestyle=":")
     ax.set(xlim=limits, ylim=limits, aspect="equal")

@@ -1,18 +1,16 @@
 """The training rows on the axes of a linear discriminant analysis."""
 
-from typing import TYPE_CHECKING, Any
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from rstack.direct.discriminant_fits import LdaFit
 from rstack.plots.marks import density_keys, draw_densities, draw_points, pair_panels
 from rstack.plots.style import class_keys, panel, side_legend
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MOST_DISCRIMINANTS = 4
 
 
-def plot_scores(fit: Any, ax: "Axes | None" = None) -> "Figure":
+def plot_scores(fit: LdaFit, ax: Axes | None = None) -> Figure:
     """Densities along one discriminant, or the pairs of the first four. `ax` gets the first two."""
     table = fit.scores()
     scores, names = table.to_numpy(), list(table.columns)

@@ -1,31 +1,29 @@
 """caret's `featurePlot`: each predictor against the outcome."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rstack.core.arguments import check_choice, check_whole, public
 from rstack.core.arrays import Floats, Ints
 from rstack.errors import InputError
 from rstack.plots.inputs import numeric_predictors
-from rstack.plots.marks import density_keys, draw_densities, draw_points, pair_panels
+from rstack.plots.marks import density_keys, draw_box, draw_densities, draw_points, pair_panels
 from rstack.plots.style import (
-    INK,
     class_keys,
     colour,
     line_style,
     literal,
+    name_rows,
     panels,
     side_legend,
     starts_a_row,
     wrapped,
 )
 from rstack.rbase.factor import as_factor, is_factor
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _FOR_CLASSES = ("strip", "box", "boxplot", "density", "pairs", "ellipse")
 _FOR_NUMBERS = ("scatter", "xyplot", "pairs")
@@ -41,8 +39,8 @@ def featurePlot(
     labels: Sequence[str] | None = None,
     *,
     layout: Sequence[int] | None = None,
-    ax: "Axes | None" = None,
-) -> "Figure":
+    ax: Axes | None = None,
+) -> Figure:
     """Draw numeric predictors against the outcome, each on a scale of its own.
 
     Parameters
@@ -104,8 +102,8 @@ def _one_by_one(
     classes: list[str],
     kind: str,
     columns: int | None,
-    ax: "Axes | None",
-) -> tuple["Figure", list["Axes"]]:
+    ax: Axes | None,
+) -> tuple[Figure, list[Axes]]:
     """Classes run down the side, where any number of long names can be read."""
     count = len(names) - (not classes)
     ticks = [wrapped(name, 24, 2) for name in classes]
@@ -123,33 +121,20 @@ def _one_by_one(
             offsets = 0.5 * (np.arange(len(codes)) * _GOLDEN_RATIO % 1 - 0.5)
             draw_points(panel, np.column_stack([values[:, column], codes + offsets]), codes)
         elif in_rows:
-            _draw_boxes(panel, values[:, column], codes)
+            for code in range(len(classes)):
+                draw_box(panel, values[codes == code, column], code, colour(code))
         else:
             draw_points(panel, values[:, [column, -1]], codes)
         if in_rows:
-            panel.set_yticks(range(len(classes)), ticks)
-            panel.set_ylim(len(classes) - 0.5, -0.5)
+            name_rows(panel, ticks)
         elif ax is not None or starts_a_row(panel):
             panel.set_ylabel("Density" if classes else wrapped(names[-1]))
     return figure, axes
 
 
-def _draw_boxes(ax: "Axes", values: Floats, codes: Ints) -> None:
-    from matplotlib.cbook import boxplot_stats
-
-    for code in np.unique(codes[np.isfinite(values)]).tolist():
-        own = values[(codes == code) & np.isfinite(values)]
-        box = boxplot_stats(own)[0]
-        ax.hlines(code, box["whislo"], box["whishi"], color=INK, linewidth=1, zorder=1)
-        ax.barh(code, box["iqr"], 0.6, box["q1"], color=colour(code), edgecolor=INK, linewidth=0.8, zorder=2)
-        ax.plot(box["med"], code, "o", color="white", markeredgecolor=INK, markersize=5, zorder=3)
-        ax.plot(box["fliers"], np.full(len(box["fliers"]), code), ".", color=INK, markersize=4)
-    ax.use_sticky_edges = False
-
-
 def _pairs(
-    values: Floats, names: list[str], codes: Ints, ellipses: bool, ax: "Axes | None"
-) -> tuple["Figure", list["Axes"]]:
+    values: Floats, names: list[str], codes: Ints, ellipses: bool, ax: Axes | None
+) -> tuple[Figure, list[Axes]]:
     if len(names) < 2:
         raise InputError("A plot of pairs needs at least two predictors. For one, use plot='density'.")
     figure, axes = pair_panels(names, ax)
@@ -161,7 +146,7 @@ def _pairs(
     return figure, list(axes.values())
 
 
-def _draw_ellipse(ax: "Axes", points: Floats, code: int) -> None:
+def _draw_ellipse(ax: Axes, points: Floats, code: int) -> None:
     if len(points) < 2:
         return
     variances, directions = np.linalg.eigh(np.cov(points.T))

@@ -1,18 +1,17 @@
 """Rows drawn by class: points, densities and a matrix of pairs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cbook import boxplot_stats
+from matplotlib.figure import Figure
 
 from rstack.core.arrays import Floats, Ints
 from rstack.core.limits import check_limit
-from rstack.plots.style import MOST_PANELS, colour, key, line_style, marker, panels, wrapped
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from rstack.plots.style import INK, MOST_PANELS, colour, key, line_style, marker, panels, wrapped
 
 _MOST_VECTOR_POINTS = 5000  # more would make a PDF slow to open
 _CURVE_POINTS = 256
@@ -22,7 +21,7 @@ def point_size(rows: int) -> float:
     return float(np.clip(300 / np.sqrt(max(rows, 1)), 3, 22))
 
 
-def draw_points(ax: "Axes", points: Floats, codes: Ints, **look: Any) -> None:
+def draw_points(ax: Axes, points: Floats, codes: Ints, **look: Any) -> None:
     """Each class in its colour and marker. `look` overrides the arguments of `scatter`."""
     for code in np.unique(codes).tolist():
         usual: dict[str, Any] = {
@@ -36,7 +35,7 @@ def draw_points(ax: "Axes", points: Floats, codes: Ints, **look: Any) -> None:
         ax.scatter(points[codes == code, 0], points[codes == code, 1], **(usual | look))
 
 
-def draw_densities(ax: "Axes", values: Floats, codes: Ints) -> None:
+def draw_densities(ax: Axes, values: Floats, codes: Ints) -> None:
     """A kernel estimate for each class; a vertical line for one whose values are all equal."""
     from scipy.stats import gaussian_kde
 
@@ -55,11 +54,23 @@ def draw_densities(ax: "Axes", values: Floats, codes: Ints) -> None:
     ax.set_ylim(bottom=0)
 
 
-def density_keys(count: int) -> list["Artist"]:
+def draw_box(ax: Axes, values: Floats, row: int, fill: str) -> None:
+    """Drawn by hand, because matplotlib renamed the argument that lays its own boxes flat."""
+    if not len(known := values[np.isfinite(values)]):
+        return
+    box = boxplot_stats(known)[0]
+    ax.hlines(row, box["whislo"], box["whishi"], color=INK, linewidth=1, zorder=1)
+    ax.barh(row, box["iqr"], 0.6, box["q1"], color=fill, edgecolor=INK, linewidth=0.8, zorder=2)
+    ax.plot(box["med"], row, "o", color="white", markeredgecolor=INK, markersize=5, zorder=3)
+    ax.plot(box["fliers"], np.full(len(box["fliers"]), row), ".", color=INK, markersize=4)
+    ax.use_sticky_edges = False
+
+
+def density_keys(count: int) -> list[Artist]:
     return [key(color=colour(code), linestyle=line_style(code)) for code in range(count)]
 
 
-def pair_panels(names: Sequence[str], ax: "Axes | None") -> tuple["Figure", dict[tuple[int, int], "Axes"]]:
+def pair_panels(names: Sequence[str], ax: Axes | None) -> tuple[Figure, dict[tuple[int, int], Axes]]:
     """The lower triangle of a scatter-plot matrix, labelled at its edges, by (x column, y column)."""
     side = len(names) - 1
     check_limit("The number of panels", side * side, MOST_PANELS, "Plot fewer columns at a time.")

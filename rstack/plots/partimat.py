@@ -1,10 +1,12 @@
 """klaR's `partimat`: the regions of a classifier on every pair of predictors."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rstack.core.arguments import check_whole, public
 from rstack.core.arrays import Bools, Floats, Ints
@@ -33,13 +35,11 @@ from rstack.rbase.factor import is_factor
 from rstack.rbase.stream import Stream
 from rstack.tuning.control import trainControl
 from rstack.tuning.grid import grid_rows
+from rstack.tuning.inputs import call_inputs
 from rstack.tuning.methods import check_method
+from rstack.tuning.outcome import few_whole_values
 from rstack.tuning.train import train
-from rstack.tuning.training_data import TrainingData, call_inputs, few_whole_values
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from rstack.tuning.training_data import TrainingData
 
 Classifier = Callable[[Floats], Ints]
 
@@ -69,9 +69,9 @@ def partimat(
     nplots_hor: int | None = None,
     main: str | None = None,
     seed: int = 1,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **arguments: Any,
-) -> "Figure":
+) -> Figure:
     """Fit a classifier to each pair of predictors, and draw its regions, the class means and its errors.
 
     Parameters
@@ -170,7 +170,7 @@ def _settle_grid(task: Task, method: str, fixed: dict[str, Any], settings: dict[
         )
 
 
-def _draw_regions(ax: "Axes", points: Floats, classify: Classifier, prec: int) -> None:
+def _draw_regions(ax: Axes, points: Floats, classify: Classifier, prec: int) -> None:
     low, high = points.min(axis=0), points.max(axis=0)
     margin = np.where(high > low, _MARGIN * (high - low), 0.5)
     x, y = np.linspace(low - margin, high + margin, prec * _REFINEMENT).T
@@ -195,7 +195,7 @@ def _classes_on_grid(x: Floats, y: Floats, classify: Classifier) -> Ints:
     return classes
 
 
-def _draw_rows(ax: "Axes", task: Task, wrong: Bools) -> None:
+def _draw_rows(ax: Axes, task: Task, wrong: Bools) -> None:
     points, size = task.x.values, point_size(len(task))
     draw_points(ax, points[~wrong], task.y[~wrong], s=size)
     # The outline and the size mark an error for readers who cannot tell red apart.

@@ -2,10 +2,13 @@
 
 import math
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Floats
@@ -22,10 +25,7 @@ from rstack.plots.style import (
     starts_a_row,
     wrapped,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from rstack.tuning.result import TrainResult
 
 _RING: dict[str, Any] = {
     "marker": "o",
@@ -38,7 +38,7 @@ _MOST_TICKS = 6
 _MOST_MARKERS = 30
 
 
-def plot_profile(fit: Any, metric: str | None = None, ax: "Axes | None" = None) -> "Figure":
+def plot_profile(fit: TrainResult, metric: str | None = None, ax: Axes | None = None) -> Figure:
     """The parameter with the most values runs along the axis, the next gives lines, and two more give panels.
 
     Candidates that form no grid, as in a random search, get a panel of points for each parameter.
@@ -73,7 +73,7 @@ class _Profile:
         self.table, self.scores, self.best, self.labels = table, scores.to_numpy(dtype=float), best, labels
         self.values = {name: _distinct(table[name]) for name in table}
 
-    def lines(self, ax: "Axes | None") -> tuple["Figure", list["Axes"]]:
+    def lines(self, ax: Axes | None) -> tuple[Figure, list[Axes]]:
         along, *others = self.table
         grouped, faceted = others[:1], others[:0:-1]
         facets, groups = self._combinations(faceted), self._combinations(grouped)
@@ -98,7 +98,7 @@ class _Profile:
         side_legend(axes, [*keys, key(**_RING)], [*texts, "selected"], title)
         return figure, axes
 
-    def points(self, ax: "Axes | None") -> tuple["Figure", list["Axes"]]:
+    def points(self, ax: Axes | None) -> tuple[Figure, list[Axes]]:
         figure, axes = panels(self.table.shape[1], ax=ax, sharey=True)
         for one, name in zip(axes, self.table, strict=True):
             x = self._set_axis(one, name)
@@ -113,11 +113,11 @@ class _Profile:
     def _rows(self, setting: dict[str, Any]) -> Any:
         return (self.table[list(setting)] == pd.Series(setting, dtype=object)).all(axis=1).to_numpy()
 
-    def _ring(self, ax: "Axes", x: Floats, rows: Any) -> None:
+    def _ring(self, ax: Axes, x: Floats, rows: Any) -> None:
         if rows.any():
             ax.plot(x[rows], self.scores[rows], linestyle="none", clip_on=False, label="selected", **_RING)
 
-    def _set_axis(self, ax: "Axes", name: str) -> Floats:
+    def _set_axis(self, ax: Axes, name: str) -> Floats:
         """Scale and label the horizontal axis for a parameter. Returns each candidate's place on it."""
         column, values = self.table[name], self.values[name]
         ax.set_xlabel(wrapped(self.labels[name], 36))
@@ -128,10 +128,8 @@ class _Profile:
         return column.to_numpy(dtype=float)
 
 
-def _scale_axis(ax: "Axes", values: Floats) -> None:
+def _scale_axis(ax: Axes, values: Floats) -> None:
     """Logs if they spread the values more evenly, with room for a 0; ticks at the values if they fit."""
-    from matplotlib.ticker import FuncFormatter, MaxNLocator
-
     positive, places = values[values > 0], values
     logs = np.log10(positive)
     if values[0] >= 0 and len(values) > 2 and np.ptp(logs) > 0.5:

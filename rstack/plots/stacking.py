@@ -1,8 +1,10 @@
 """Plots of a stack's weights and of its learners' agreement, and of the nested comparison."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Floats
@@ -12,12 +14,8 @@ from rstack.stacking.report import decimals, winner_scores
 from rstack.stacking.result import Stack
 from rstack.stacking.scores import is_maximized
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
-
-def plot_weights(stack: Stack, ax: "Axes | None" = None) -> "Figure":
+def plot_weights(stack: Stack, ax: Axes | None = None) -> Figure:
     """A bar for each learner's weight, beside its score. Without weights, the bars are the scores."""
     shared = [name for name in winner_scores(stack.combiner) if _all_have(stack, name)]
     metric = stack.combiner.metric if stack.combiner.metric in shared else next(iter(shared), None)
@@ -45,7 +43,7 @@ def _all_have(stack: Stack, metric: str) -> bool:
     return all(metric in winner_scores(fit) for fit in stack.models.values())
 
 
-def plot_agreement(stack: Stack, ax: "Axes | None" = None) -> "Figure":
+def plot_agreement(stack: Stack, ax: Axes | None = None) -> Figure:
     """How often two learners choose the same class; in a regression, how their errors correlate."""
     names, agreement = list(stack.models), _agreement(stack)
     side = 2.6 + 0.42 * len(names)
@@ -72,7 +70,7 @@ def _agreement(stack: Stack) -> Floats:
         return np.nan_to_num(np.atleast_2d(np.corrcoef(task.x.values.T - task.y)))
 
 
-def plot_comparison(comparison: Comparison, metric: str | None = None, ax: "Axes | None" = None) -> "Figure":
+def plot_comparison(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Figure:
     """The best model is on top."""
     metrics = comparison.tuning.board.metrics
     metric = metrics[0] if metric is None else check_choice("metric", metric, metrics)
@@ -95,6 +93,5 @@ def plot_comparison(comparison: Comparison, metric: str | None = None, ax: "Axes
     return figure
 
 
-def _name_rows(ax: "Axes", names: list[str]) -> None:
-    ax.set_yticks(np.arange(len(names)), [style.wrapped(name, 24, 2) for name in names])
-    ax.set_ylim(len(names) - 0.4, -0.6)
+def _name_rows(ax: Axes, names: list[str]) -> None:
+    style.name_rows(ax, [style.wrapped(name, 24, 2) for name in names])

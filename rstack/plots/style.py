@@ -3,15 +3,16 @@
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib import pyplot
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from rstack.core.limits import check_limit
 from rstack.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours without their vermilion, since red is kept for errors, and two of Paul Tol's.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#332288", "#999933", "#555555")
@@ -51,10 +52,8 @@ def wrapped(text: object, width: int = 30, lines: int = 3) -> str:
     return literal("\n".join(parts))
 
 
-def panel(ax: "Axes | None" = None, size: tuple[float, float] = (6.4, 4.4)) -> tuple["Figure", "Axes"]:
+def panel(ax: Axes | None = None, size: tuple[float, float] = (6.4, 4.4)) -> tuple[Figure, Axes]:
     """The caller's axes as they are, or a new figure of `size` inches with one panel."""
-    from matplotlib.axes import Axes
-
     if ax is None:
         figure, (only,) = panels(1, size=size)
         return figure, only
@@ -68,15 +67,13 @@ def panels(
     columns: int | None = None,
     size: tuple[float, float] = (3.4, 3.0),
     *,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **shared: Any,
-) -> tuple["Figure", list["Axes"]]:
+) -> tuple[Figure, list[Axes]]:
     """`count` panels of `size` inches each, row by row; `shared` takes `sharex` and `sharey`.
 
     The caller's `ax` serves where there is one panel, and is refused otherwise.
     """
-    from matplotlib import pyplot
-
     if ax is not None:
         if count != 1:
             raise InputError(f"ax holds one panel, and this plot has {count}. Leave ax out.")
@@ -101,24 +98,28 @@ def panels(
     return figure, axes[:count]
 
 
-def starts_a_row(ax: "Axes") -> bool:
+def name_rows(ax: Axes, labels: Sequence[str]) -> None:
+    """Rows 0, 1, ... run down from the top."""
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def starts_a_row(ax: Axes) -> bool:
     place = ax.get_subplotspec()
     return place is None or place.is_first_col()
 
 
-def key(**look: Any) -> "Artist":
+def key(**look: Any) -> Artist:
     """A legend's sample: a marker, or a line if `linestyle` is given."""
-    from matplotlib.lines import Line2D
-
     return Line2D([], [], **{"linestyle": "none", **look})
 
 
-def class_keys(count: int) -> list["Artist"]:
+def class_keys(count: int) -> list[Artist]:
     return [key(color=colour(position), marker=marker(position)) for position in range(count)]
 
 
 def side_legend(
-    axes: Sequence["Axes"], keys: Sequence["Artist"], labels: Iterable[object], title: object = None
+    axes: Sequence[Axes], keys: Sequence[Artist], labels: Iterable[object], title: object = None
 ) -> None:
     """A legend to the right of the panels, where it covers no data. Our own figures grow to make room."""
     texts = [wrapped(label, 24, 2) for label in labels]

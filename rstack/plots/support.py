@@ -1,23 +1,20 @@
 """The training rows of a support vector machine in two dimensions, with the support vectors marked."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rstack.core.arrays import Floats
+from rstack.direct.svm import SvmFit
 from rstack.plots.marks import draw_points, point_size
 from rstack.plots.style import INK, class_keys, key, panel, side_legend
 from rstack.rbase.distances import dist
 from rstack.rbase.multidimensional import cmdscale
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _MOST_SCALED_ROWS = 1500
 
 
-def plot_support_vectors(fit: Any, ax: "Axes | None" = None) -> "Figure":
+def plot_support_vectors(fit: SvmFit, ax: Axes | None = None) -> Figure:
     """The rows at `cmdscale(dist(x))`. Support vectors are solid and outlined, the other rows pale."""
     task = fit.task
     points = _coordinates(task.x.values)

@@ -1,21 +1,21 @@
 """A tree drawn from left to right, with a line for each leaf. Lengths are in points, and y runs downwards."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Rectangle
+from matplotlib.textpath import text_to_path
 
 from rstack.core.arrays import Floats
 from rstack.core.limits import check_limit
 from rstack.direct.tree import RpartFit
 from rstack.direct.tree_rules import Rule, branches
-from rstack.errors import InputError
 from rstack.models.cart.tree import Tree
 from rstack.plots.style import FAINT, INK, PALETTE, colour, literal, panel, wrapped
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 FONT = 9.0
 LINE = 1.25 * FONT
@@ -30,7 +30,7 @@ HATCHES = ("", "////", "....", "xxxx")
 class _Pen:
     """Draws in points, shrunk by `scale` to fit the axes."""
 
-    ax: "Axes"
+    ax: Axes
     scale: float
 
     def text(self, x: float, y: float, text: str, **look: Any) -> None:
@@ -40,8 +40,6 @@ class _Pen:
         self.ax.plot(xs, ys, **{"color": INK, "linewidth": 0.8 * self.scale, **look})
 
     def box(self, x: float, y: float, width: float, position: int) -> None:
-        from matplotlib.patches import Rectangle
-
         hatch = HATCHES[position // len(PALETTE) % len(HATCHES)]
         look: dict[str, Any] = {
             "facecolor": colour(position),
@@ -51,18 +49,8 @@ class _Pen:
         self.ax.add_patch(Rectangle((x, y - BAR_HEIGHT / 2), width, BAR_HEIGHT, hatch=hatch, **look))
 
 
-def plot_tree(fit: RpartFit, ax: "Axes | None" = None) -> "Figure":
-    """Draw a tree: each branch with its condition, and each leaf with its prediction and its size.
-
-    Parameters
-    ----------
-    fit : RpartFit
-        From `rpart`, or the `finalModel` of method "rpart".
-    ax : matplotlib Axes, optional
-        The text shrinks to fit them. By default the figure is made as large as the tree needs.
-    """
-    if not isinstance(fit, RpartFit):
-        raise InputError(f"plot_tree draws a fit of rpart, not a {type(fit).__name__}.")
+def plot_tree(fit: RpartFit, ax: Axes | None = None) -> Figure:
+    """The text shrinks to fit `ax`. Without one, the figure is made as large as the tree needs."""
     tree = fit.model.tree
     leaves = np.flatnonzero(~tree.is_split).tolist()
     check_limit("The number of leaves", len(leaves), MOST_LEAVES, "Draw fit.prune(cp) with a larger cp.")
@@ -113,9 +101,6 @@ def _leaf_columns(fit: RpartFit, leaves: list[int]) -> tuple[list[str], list[str
 
 
 def _width(text: str) -> float:
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
-
     font = FontProperties(size=FONT)
     return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
 
@@ -149,9 +134,7 @@ def _flow(names: list[str], width: float, top: float) -> list[tuple[float, float
     return placed
 
 
-def _canvas(
-    ax: "Axes | None", across: tuple[float, float], down: tuple[float, float]
-) -> tuple["Figure", _Pen]:
+def _canvas(ax: Axes | None, across: tuple[float, float], down: tuple[float, float]) -> tuple[Figure, _Pen]:
     inches = np.array([across[1] - across[0], down[1] - down[0]]) / 72
     figure, axes = panel(ax, size=(inches[0], inches[1]))
     if ax is None:

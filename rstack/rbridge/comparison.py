@@ -20,8 +20,8 @@ from rstack.rbridge.syntax import literal
 from rstack.rbridge.verdict import Check, Comparison, items_check, numbers_check
 from rstack.stacking.result import Stack
 from rstack.tuning.control import trainControl
+from rstack.tuning.grid import candidate_text
 from rstack.tuning.result import TrainResult
-from rstack.tuning.scoreboard import candidate_text
 from rstack.tuning.train import train
 
 Fit = TrainResult | DirectModel

@@ -1,6 +1,5 @@
 """`caretList`: several learners, tuned on the same folds."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,20 +9,22 @@ import pandas as pd
 from rstack.core.arguments import public
 from rstack.core.arrays import Ints
 from rstack.rbase.random import stream_for
-from rstack.stacking.folds import checked_control, plan_folds
-from rstack.stacking.inputs import apart_from_r, read_stack_data
-from rstack.stacking.panel import Panel, warn_of_left_out
+from rstack.stacking.folds import checked_control
+from rstack.stacking.inputs import read_stack_data
+from rstack.stacking.notices import apart_from_r
+from rstack.stacking.panel import Panel
 from rstack.stacking.posteriors import of_new_rows
 from rstack.stacking.report import learner_report
 from rstack.stacking.specs import named_specs
 from rstack.tuning.control import TrainControl
+from rstack.tuning.fitted import Saveable
+from rstack.tuning.inputs import call_inputs
 from rstack.tuning.result import TrainResult
-from rstack.tuning.training_data import call_inputs
 from rstack.tuning.workers import check_n_jobs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CaretList(Mapping[str, TrainResult]):
+class CaretList(Saveable, Mapping[str, TrainResult]):
     """Results of `train` by name. `left_out` says why any other learner could not be fitted."""
 
     models: dict[str, TrainResult]
@@ -45,12 +46,6 @@ class CaretList(Mapping[str, TrainResult]):
         with apart_from_r():
             found, index = of_new_rows(self.models, newdata, stream_for(seed))
         return pd.DataFrame(found.values, index, list(found.names))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file of arrays and JSON, which `load` reads."""
-        from rstack.storage.archive import save
-
-        save(self, path)
 
     def __repr__(self) -> str:
         return learner_report(self.models, self.left_out).text()
@@ -93,7 +88,5 @@ def caretList(
         training, group_of = read_stack_data(call_inputs(x, y, form, data), groups, na_action)
         panel = Panel.of(specs, training, checked_control(trControl), metric)
         stream = stream_for(seed)
-        resamples = plan_folds(panel.control, training.task, group_of, stream)
-        models, left_out = panel.fit(training, resamples, stream, n_jobs)
-        warn_of_left_out(left_out)
+        models, left_out = panel.fit(training, group_of, stream, n_jobs)
         return CaretList(models, left_out, group_of)

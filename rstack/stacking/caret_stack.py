@@ -1,25 +1,17 @@
 """`caretStack`: combine models that are already fitted."""
 
-import inspect
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from rstack.core.arguments import check_flag, public
-from rstack.core.arrays import Ints
-from rstack.errors import InputError
+from rstack.core.arguments import check_flag, either, own_arguments, public
 from rstack.rbase.random import stream_for
-from rstack.rbase.stream import Stream
-from rstack.stacking import posteriors
 from rstack.stacking.caret_list import CaretList
-from rstack.stacking.combining import DEFAULT_COMBINER, Combining, posterior_data
+from rstack.stacking.combining import DEFAULT_COMBINER, Combining, combined
 from rstack.stacking.fitted_models import stackable
-from rstack.stacking.folds import checked_control, plan_folds
-from rstack.stacking.inputs import apart_from_r
-from rstack.stacking.panel import scoring_control, scoring_metric
+from rstack.stacking.folds import checked_control
+from rstack.stacking.notices import apart_from_r
 from rstack.stacking.result import Stack
+from rstack.stacking.scores import scoring_control, scoring_metric
 from rstack.tuning.control import TrainControl
-from rstack.tuning.result import TrainResult
 from rstack.tuning.workers import check_n_jobs
 
 
@@ -58,9 +50,8 @@ def caretStack(
     >>> float(rs.caretStack(models, method="convex").weights.sum().round(9))
     1.0
     """
-    if method is not None and combiner is not None:
-        raise InputError("method and combiner both name the combiner. Give only one.")
-    chosen = next((given for given in (method, combiner) if given is not None), DEFAULT_COMBINER)
+    chosen = either(method=method, combiner=combiner)
+    chosen = DEFAULT_COMBINER if chosen is None else chosen
     with apart_from_r():
         in_sample, n_jobs = check_flag("in_sample", in_sample), check_n_jobs(n_jobs)
         models = stackable(all_models, n_jobs)
@@ -79,32 +70,4 @@ def caretStack(
         return Stack(models, fit, dict(left_out), in_sample)
 
 
-_OWN_ARGUMENTS = [name for name in inspect.signature(caretStack).parameters if name != "arguments"]
-
-
-def combined(
-    models: Mapping[str, TrainResult],
-    combining: Combining,
-    metric: str,
-    stream: Stream,
-    groups: Ints | None,
-    control: TrainControl | None = None,
-    *,
-    in_sample: bool,
-    n_jobs: int = 1,
-) -> TrainResult:
-    """The combiner, tuned on the resamples of `control` or else on the models' own."""
-    first = next(iter(models.values()))
-    found, rows = posteriors.in_sample(models, stream) if in_sample else posteriors.out_of_fold(models)
-    data = posterior_data(first.data, found, rows)
-    resamples = first.tuning.resamples
-    if control is None and len(rows) == resamples.total:
-        control = scoring_control(first.settings, data.task)
-    else:
-        # Rows that were never held out have no posteriors, so the models' resamples cannot serve.
-        usual = replace(checked_control(None), summaryFunction=first.settings.summaryFunction)
-        control = control or scoring_control(usual, data.task)
-        resamples = plan_folds(
-            control, first.data.task.take(rows), None if groups is None else groups[rows], stream
-        )
-    return combining.fit(data, resamples, control, metric, stream, n_jobs)
+_OWN_ARGUMENTS = own_arguments(caretStack)

@@ -1,14 +1,14 @@
 """Tuning a combiner on the learners' posteriors."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rstack.combiners.registry import COMBINERS
-from rstack.core.arguments import check_names, check_whole, listing, suggestion
+from rstack.core.arguments import check_whole, listing, suggestion
 from rstack.core.arrays import Ints
 from rstack.core.features import Features
 from rstack.core.notices import announce, gathering
@@ -20,14 +20,17 @@ from rstack.models.registry import METHODS
 from rstack.preprocess.recipe import Recipe
 from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
+from rstack.stacking import posteriors
+from rstack.stacking.folds import checked_control, plan_folds
 from rstack.stacking.member import NEED_FULL_RANK
-from rstack.stacking.scores import is_maximized
+from rstack.stacking.scores import is_maximized, scoring_control
 from rstack.tuning.control import TrainControl
 from rstack.tuning.grid import given_grid, grid_rows
 from rstack.tuning.learner import Learner
-from rstack.tuning.methods import family_of
+from rstack.tuning.methods import family_of, family_with
+from rstack.tuning.origin import Origin
+from rstack.tuning.procedure import Search, train_on
 from rstack.tuning.result import TrainResult
-from rstack.tuning.train import train_on
 from rstack.tuning.training_data import TrainingData
 
 DEFAULT_COMBINER = "pool"
@@ -54,10 +57,11 @@ class Combining:
     ) -> "Combining":
         rows = None if tuneGrid is None else grid_rows(tuneGrid)
         family = _family(method, arguments or {}, rows[0] if rows else (), also_known)
-        if not suits(family.abilities, task):
+        if not _suits(family.abilities, task):
             need = "a numeric outcome" if task.is_regression else "class probabilities"
-            fitting = [name for name, kind in COMBINERS.items() if suits(kind.abilities, task)]
-            raise InputError(f"The combiner {family.name} cannot give {need}. Use {listing(fitting)}.")
+            raise InputError(
+                f"The combiner {family.name} cannot give {need}. Use {listing(combiners_for(task))}."
+            )
         usual = _GRID_LENGTHS.get(family.name)
         length = usual if tuneLength is None else check_whole("tuneLength", tuneLength, 1)
         return cls(family, None if rows is None else given_grid(family, rows), length)
@@ -79,30 +83,27 @@ class Combining:
         recipe = Recipe.of(["zv", "pca"], {"thresh": 1 - 1e-9}) if is_singular else None
         learner = Learner(self.family, recipe)
         with gathering() as notices:
-            settings = (control, self.grid, self.length, metric, is_maximized(metric))
-            fit = train_on(learner, data, *settings, stream, n_jobs, resamples)
+            search = Search(control, self.grid, self.length, metric, is_maximized(metric), resamples)
+            fit = train_on(learner, data, search, stream, Origin.at(stream, "stack", {}), n_jobs)
         if self.grid is not None:
             announce(notices)
         return fit
 
 
-def suits(abilities: Ability, task: Task) -> bool:
-    return (
-        Ability.REGRESSION if task.is_regression else Ability.CLASSIFICATION | Ability.PROBABILITIES
-    ) in abilities
+def combiners_for(task: Task) -> list[str]:
+    return [name for name, kind in COMBINERS.items() if _suits(kind.abilities, task)]
+
+
+def _suits(abilities: Ability, task: Task) -> bool:
+    needed = Ability.REGRESSION if task.is_regression else Ability.CLASSIFICATION | Ability.PROBABILITIES
+    return needed in abilities
 
 
 def _family(
     method: Any, arguments: Mapping[str, Any], tuned: Collection[str], also_known: Collection[str]
 ) -> Family:
     if isinstance(method, str) and method in COMBINERS:
-        kind = COMBINERS[method]
-        own = [field.name for field in fields(kind)]
-        for parameter in kind.parameters:
-            if {parameter.name, f"{parameter.name}_"} & set(arguments):
-                raise InputError(f"{method} tunes {parameter.name!r}. Give its values in tuneGrid.")
-        check_names(arguments, [*own, *also_known], f"A stack under {method!r}")
-        return kind(**arguments)
+        return family_with(COMBINERS[method], arguments, also_known)
     if isinstance(method, str) and method not in METHODS:
         raise InputError(
             f"There is no combiner {method!r}.{suggestion(method, [*COMBINERS, *METHODS])} "
@@ -111,9 +112,37 @@ def _family(
     return family_of(method, arguments, tuned, also_known)
 
 
-def posterior_data(data: TrainingData, posteriors: Features, rows: Ints) -> TrainingData:
+def _posterior_data(data: TrainingData, found: Features, rows: Ints) -> TrainingData:
     """The training outcome at `rows`, with the posteriors for predictors."""
-    frame = pd.DataFrame(posteriors.values, data.frame.index[rows], list(posteriors.names), copy=False)
-    found = model_data(frame, np.zeros(len(rows)), keep_factors=False)
-    task = Task(posteriors, data.task.y[rows], data.task.classes)
-    return replace(data, blueprint=found.blueprint, frame=found.frame, task=task)
+    frame = pd.DataFrame(found.values, data.frame.index[rows], list(found.names), copy=False)
+    read = model_data(frame, np.zeros(len(rows)), keep_factors=False)
+    task = Task(found, data.task.y[rows], data.task.classes)
+    return replace(data, blueprint=read.blueprint, frame=read.frame, task=task)
+
+
+def combined(
+    models: Mapping[str, TrainResult],
+    combining: Combining,
+    metric: str,
+    stream: Stream,
+    groups: Ints | None,
+    control: TrainControl | None = None,
+    *,
+    in_sample: bool,
+    n_jobs: int = 1,
+) -> TrainResult:
+    """The combiner, tuned on the resamples of `control` or else on the models' own."""
+    first = next(iter(models.values()))
+    found, rows = posteriors.in_sample(models, stream) if in_sample else posteriors.out_of_fold(models)
+    data = _posterior_data(first.data, found, rows)
+    resamples = first.tuning.resamples
+    if control is None and len(rows) == resamples.total:
+        control = scoring_control(first.settings, data.task)
+    else:
+        # Rows that were never held out have no posteriors, so the models' resamples cannot serve.
+        usual = replace(checked_control(None), summaryFunction=first.settings.summaryFunction)
+        control = control or scoring_control(usual, data.task)
+        resamples = plan_folds(
+            control, first.data.task.take(rows), None if groups is None else groups[rows], stream
+        )
+    return combining.fit(data, resamples, control, metric, stream, n_jobs)

@@ -8,27 +8,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstack.combiners.registry import COMBINERS
 from rstack.core.arguments import check_flag, public
 from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.rbase.names import free_name
 from rstack.rbase.random import stream_for
-from rstack.stacking.combining import Combining, suits
+from rstack.stacking.combining import Combining, combiners_for
 from rstack.stacking.contest import Contest
 from rstack.stacking.folds import checked_control, plan_folds
-from rstack.stacking.inputs import apart_from_r, read_stack_data
-from rstack.stacking.panel import Panel, scoring_control
+from rstack.stacking.inputs import read_stack_data
+from rstack.stacking.notices import apart_from_r
+from rstack.stacking.panel import Panel
 from rstack.stacking.report import Report, decimals, describe
-from rstack.stacking.scores import is_maximized
+from rstack.stacking.scores import is_maximized, scoring_control
 from rstack.stacking.specs import named_specs
 from rstack.tuning.control import TrainControl
+from rstack.tuning.inputs import call_inputs
 from rstack.tuning.learner import Learner
 from rstack.tuning.metric import metric_names
 from rstack.tuning.plan import warn_of_absent_classes
 from rstack.tuning.report import resampling_name
 from rstack.tuning.search import Tuning, tune
-from rstack.tuning.training_data import call_inputs
+from rstack.tuning.selection import Goal
 from rstack.tuning.workers import check_n_jobs
 
 OUTER_FOLDS = 10
@@ -52,10 +53,9 @@ class Comparison:
         """Each model's scores on each outer resample."""
         board = self.tuning.board
         names = ("Pooled",) if board.pooled else self.tuning.resamples.names
-        scores = board.scores[:, self._scored].reshape(-1, len(board.metrics))
         return pd.DataFrame(
             board.parameters(self._scored * len(names))
-            | dict(zip(board.metrics, scores.T, strict=True))
+            | board.by_resample(self._scored)
             | {"Resample": np.repeat(names, len(self._scored))}
         )
 
@@ -145,8 +145,8 @@ def compare_combiners(
         contest = Learner(Contest(training, group_of, panel, chosen, in_sample))
         grid = [{"model": name} for name in (*panel.members, *chosen)]
         first = metric_names(outer, training, "stack", stream.copy())[0]
-        judged = (outer, first, is_maximized(first), stream, n_jobs if outer.allowParallel else 1)
-        tuning = tune(contest, task, training.labels, grid, resamples, *judged)
+        goal = Goal(first, is_maximized(first))
+        tuning = tune(contest, task, training.labels, grid, resamples, outer, goal, stream, n_jobs)
     setting = (
         f"{describe(task)}Outer resampling: {resampling_name(outer, len(resamples))}\n"
         f"Inner resampling: {resampling_name(inner, inner.number)}{', in-sample posteriors' * in_sample}"
@@ -169,8 +169,7 @@ def _inner_control(given: Any) -> TrainControl:
 
 
 def _combiners(given: Any, task: Task) -> dict[str, Combining]:
-    usual = [name for name, kind in COMBINERS.items() if suits(kind.abilities, task)]
-    specs = named_specs(usual if given is None else given, argument="combiners")
+    specs = named_specs(combiners_for(task) if given is None else given, argument="combiners")
     if any(spec.preProcess is not None for spec in specs.values()):
         raise InputError("A combiner takes the posteriors as they are. Leave out its preProcess.")
     return {

@@ -12,9 +12,8 @@ from rstack.core.task import Split
 from rstack.errors import FitError
 from rstack.models.family import Ability, Family, Grid, GridPredictions, Parameter, StreamOf
 from rstack.rbase.stream import Stream
-from rstack.stacking.caret_stack import combined
-from rstack.stacking.combining import Combining
-from rstack.stacking.folds import copies, plan_folds
+from rstack.stacking.combining import Combining, combined
+from rstack.stacking.folds import copies
 from rstack.stacking.panel import Panel
 from rstack.stacking.posteriors import opinion, side_by_side
 from rstack.tuning.training_data import TrainingData
@@ -57,7 +56,7 @@ class Contest(Family):
         task, groups = split.train, self._inner_groups(split)
         labels = self.data.labels if task.classes == self.data.task.classes else task.classes
         data = replace(self.data, task=task, labels=labels, frame=pd.DataFrame(index=range(len(task))))
-        models, causes = self.panel.fit(data, plan_folds(self.panel.control, task, groups, stream), stream)
+        models, causes = self.panel.fit(data, groups, stream)
         opinions = {name: opinion(fit, split.test, stream) for name, fit in models.items()}
         posteriors = side_by_side(opinions, task.classes)
         for name, combining in self.combiners.items():

@@ -15,6 +15,7 @@ from rstack.stacking.posteriors import held_out_means, opinion
 from rstack.tuning.control import trainControl
 from rstack.tuning.result import TrainResult
 from rstack.tuning.search import tune
+from rstack.tuning.selection import Goal
 
 _SHARE_FOLDS = "Use caretList, or give each train the same trainControl(index=...), or the same seed."
 
@@ -81,9 +82,12 @@ def _with_held_out(fit: TrainResult, n_jobs: int) -> TrainResult:
     number = fit.family.fit_numbers(tuning.board.grid)[tuning.best]
     seeds = [*tuning.seeds.table[-len(tuning.resamples) :, number].tolist(), tuning.seeds.final]
     control = trainControl("cv", classProbs=not task.is_regression, savePredictions="final", seeds=seeds)
-    metric, stream = "MAE" if task.is_regression else "Accuracy", Stream.seeded(0, tuning.seeds.rounding)
-    winner = (fit.fitted.learner, task, fit.labels, [tuning.winner], tuning.resamples)
-    held_out = tune(*winner, control, metric, True, stream, n_jobs).held_out
+    goal, stream = (
+        Goal("MAE" if task.is_regression else "Accuracy", True),
+        Stream.seeded(0, tuning.seeds.rounding),
+    )
+    learner, grid = fit.fitted.learner, [tuning.winner]
+    held_out = tune(learner, task, fit.labels, grid, tuning.resamples, control, goal, stream, n_jobs).held_out
     assert held_out is not None
     return replace(
         fit, tuning=replace(tuning, held_out=replace(held_out, candidates=np.array([tuning.best])))

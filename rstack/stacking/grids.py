@@ -8,6 +8,7 @@ import numpy as np
 
 from rstack.core.task import Task
 from rstack.models.family import Grid, crossed
+from rstack.models.forests.tuning import default_mtry
 
 
 class Room(NamedTuple):
@@ -55,8 +56,7 @@ def _svm(task: Task, room: Room) -> Grid:
 
 
 def _forest(task: Task, room: Room) -> Grid:
-    p = min(len(task.x.names), room.columns)
-    return [{"mtry": max(p // 3, 1) if task.is_regression else math.isqrt(p)}]
+    return [{"mtry": default_mtry(task, room.columns)}]
 
 
 def _extra_trees(task: Task, room: Room) -> Grid:

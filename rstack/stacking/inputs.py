@@ -1,34 +1,21 @@
 """A stack's data: the formula or `x, y`, the kind of outcome, and the groups."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
 from rstack.core.arguments import suggestion
 from rstack.core.arrays import Ints
-from rstack.core.notices import Notice, announce, gathering
 from rstack.errors import InputError
 from rstack.formula.inputs import model_data
 from rstack.formula.parser import parse
 from rstack.formula.syntax import names_in
 from rstack.rbase.factor import is_factor
 from rstack.rbase.frames import as_frame, as_series
-from rstack.tuning.training_data import TrainingData, few_whole_values
+from rstack.tuning.outcome import few_whole_values
+from rstack.tuning.training_data import TrainingData
 
 FEWEST_ROWS = 4
-
-
-@contextmanager
-def apart_from_r() -> Iterator[None]:
-    """A stack has no ancestor in R, so what R would do in its place is no news."""
-    notices: list[Notice] = []
-    try:
-        with gathering() as notices:
-            yield
-    finally:
-        announce(notice for notice in notices if not notice.differs_from_r)
 
 
 def read_stack_data(

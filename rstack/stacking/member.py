@@ -1,10 +1,9 @@
 """A learner as a stack runs it: its family, the preparation that it needs, and its grid."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from rstack.core.arguments import check_names
 from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.models.family import Ability, Family, Grid
@@ -15,7 +14,7 @@ from rstack.stacking.tidying import Tidying
 from rstack.tuning.control import TrainControl
 from rstack.tuning.grid import given_grid
 from rstack.tuning.learner import Learner
-from rstack.tuning.methods import family_of
+from rstack.tuning.methods import family_of, family_with
 
 _OWN_FAMILIES = {"kernelRidge": "kernel_ridge:KernelRidge", "svmMargin": "margin_svm:MarginSvm"}
 NEED_FULL_RANK = ("lda", "qda", "lm", "glm")
@@ -58,8 +57,7 @@ def _family(spec: ModelSpec) -> Family:
     if spec.method not in _OWN_FAMILIES:
         return family_of(spec.method, _usual_arguments(spec) | spec.arguments)
     kind = resolve_name(f"rstack.stacking.learners.{_OWN_FAMILIES[spec.method]}")
-    check_names(spec.arguments, [field.name for field in fields(kind)], f"Method {spec.method!r}")
-    return kind(**spec.arguments)
+    return family_with(kind, spec.arguments)
 
 
 def _usual_arguments(spec: ModelSpec) -> dict[str, Any]:

@@ -1,28 +1,29 @@
 """Tuning several learners on shared folds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from rstack.core.arrays import Ints
 from rstack.core.notices import announce, gathering, warn
-from rstack.core.task import Task
 from rstack.errors import FitError
 from rstack.rbase.random import LARGEST_INTEGER
 from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
+from rstack.stacking.folds import plan_folds
 from rstack.stacking.library import default_library
 from rstack.stacking.member import Member
 from rstack.stacking.posteriors import held_out_means
-from rstack.stacking.scores import WithProperScores, is_maximized
+from rstack.stacking.scores import is_maximized, scoring_control, scoring_metric
 from rstack.stacking.specs import ModelSpec
 from rstack.tuning.control import TrainControl
-from rstack.tuning.metric import chosen_metric, metric_names
+from rstack.tuning.origin import Origin
 from rstack.tuning.plan import warn_of_absent_classes
+from rstack.tuning.procedure import Search, train_on
 from rstack.tuning.result import TrainResult
-from rstack.tuning.train import train_on
 from rstack.tuning.training_data import TrainingData
-from rstack.tuning.workers import run_all
+from rstack.tuning.workers import run_all, worker_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +49,14 @@ class Panel:
         return cls(members, control, scoring_metric(metric, control, data))
 
     def fit(
-        self, data: TrainingData, resamples: Resamples, stream: Stream, n_jobs: int = 1
+        self, data: TrainingData, groups: Ints | None, stream: Stream, n_jobs: int = 1
     ) -> tuple[dict[str, TrainResult], dict[str, str]]:
         """The learners that could be fitted, and why each of the others could not."""
+        resamples = plan_folds(self.control, data.task, groups, stream)
         warn_of_absent_classes(data.task, resamples)
         workers = n_jobs if self.control.allowParallel else 1
         # Whole learners make the better jobs, since their final fits run side by side too.
-        across, within = (workers, 1) if len(self.members) > _worker_count(workers) else (1, workers)
+        across, within = (workers, 1) if len(self.members) > worker_count(workers) else (1, workers)
         seeds = stream.sample(LARGEST_INTEGER, len(self.members), replace=True)
         job = _Fitting(self, data, resamples, [stream.spawn(seed) for seed in seeds], within)
         outcomes = dict(zip(self.members, run_all(job, len(self.members), across, "learners"), strict=True))
@@ -62,27 +64,9 @@ class Panel:
         if len(left_out) == len(outcomes):
             causes = " ".join(f"{name}: {cause}" for name, cause in list(left_out.items())[:3])
             raise FitError(f"No learner could be fitted. {causes}")
+        for name, cause in left_out.items():
+            warn(f"The learner {name!r} is left out. {cause}")
         return {name: fit for name, fit in outcomes.items() if not isinstance(fit, str)}, left_out
-
-
-def warn_of_left_out(left_out: Mapping[str, str]) -> None:
-    for name, cause in left_out.items():
-        warn(f"The learner {name!r} is left out. {cause}")
-
-
-def scoring_control(control: TrainControl, task: Task) -> TrainControl:
-    """The settings with what stacking needs: held-out predictions and, for classes, proper scores."""
-    saved = "all" if control.savePredictions == "all" else "final"
-    control = replace(control, savePredictions=saved, returnData=True, classProbs=not task.is_regression)
-    if task.is_regression:
-        return control
-    return replace(control, summaryFunction=WithProperScores.of(control.summaryFunction))
-
-
-def scoring_metric(metric: str | None, control: TrainControl, data: TrainingData) -> str:
-    if metric is None and not data.task.is_regression:
-        return "Brier"
-    return chosen_metric(metric, metric_names(control, data, "stack", Stream.seeded(0)), data.task)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,15 +94,11 @@ class _Fitting:
         control, metric = self.panel.control, self.panel.metric
         try:
             grid = member.grid(self.data.task, min(self.resamples.train_sizes()), control.search)
-            settings = (control, grid, member.spec.tuneLength, metric, is_maximized(metric))
-            return train_on(member.learner, self.data, *settings, stream, self.n_jobs, self.resamples)
+            search = Search(
+                control, grid, member.spec.tuneLength, metric, is_maximized(metric), self.resamples
+            )
+            return train_on(
+                member.learner, self.data, search, stream, Origin.at(stream, "stack", {}), self.n_jobs
+            )
         except np.linalg.LinAlgError as error:
             raise FitError(f"Its linear algebra failed: {error}.") from error
-
-
-def _worker_count(n_jobs: int) -> int:
-    if n_jobs > 0:
-        return n_jobs
-    from joblib import effective_n_jobs
-
-    return effective_n_jobs(n_jobs)

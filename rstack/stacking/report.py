@@ -10,9 +10,9 @@ import pandas as pd
 from rstack.core.display import html_report
 from rstack.core.task import Task
 from rstack.rbase.tables import WIDTH
+from rstack.tuning.grid import candidate_text
 from rstack.tuning.report import resampling_name
 from rstack.tuning.result import TrainResult
-from rstack.tuning.scoreboard import candidate_text
 
 _MOST_METRICS = 4
 

@@ -1,6 +1,5 @@
 """A fitted stack."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +13,15 @@ from rstack.core.arguments import check_choice, public
 from rstack.errors import InputError
 from rstack.rbase.random import stream_for
 from rstack.rbase.tables import Printed
-from rstack.stacking.inputs import apart_from_r
+from rstack.stacking.notices import apart_from_r
 from rstack.stacking.posteriors import of_new_rows, opinion
 from rstack.stacking.report import Report, learner_report, stack_report
+from rstack.tuning.fitted import Saveable, prediction_type
 from rstack.tuning.result import TrainResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stack:
+class Stack(Saveable):
     """`models` are the tuned learners, and `combiner` is `train`'s result on their posteriors.
 
     `left_out` says why any other learner could not be fitted.
@@ -90,7 +90,9 @@ class Stack:
         return pd.Series(values, list(self.models), name="weight", copy=True)
 
     @public
-    def predict(self, newdata: Any = None, type: str = "raw", *, seed: int | None = None) -> Any:
+    def predict(
+        self, newdata: Any = None, type: str = "raw", *, na_action: str | None = None, seed: int | None = None
+    ) -> Any:
         """Predict each row of `newdata`, or the training rows.
 
         Parameters
@@ -99,10 +101,12 @@ class Stack:
             Columns are matched by name. Missing cells are filled; so are new levels, with a warning.
         type : {"raw", "prob", "learners", "score"}
             Classes or values; class probabilities; the learners' posteriors; the combiner's raw scores.
+        na_action : {"pass"}, optional
+            Rows are never dropped, so R's `na.pass` is the only behaviour.
         seed : int, optional
             Break ties from a private stream, not the global one.
         """
-        check_choice("type", type, ("raw", "prob", "learners", "score", "class", "response"))
+        type = prediction_type(type, na_action, "learners", "score")
         if type == "prob" and not self.labels:
             raise InputError('type="prob" is for classification, and this stack is a regression.')
         stream, fitted, data = stream_for(seed), self.combiner.fitted, self.combiner.data
@@ -131,12 +135,6 @@ class Stack:
 
         plots = {"weights": plot_weights, "agreement": plot_agreement}
         return plots[check_choice("kind", kind, plots)](self, ax)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file of arrays and JSON, which `load` reads."""
-        from rstack.storage.archive import save
-
-        save(self, path)
 
     @property
     def _score_names(self) -> list[Any]:

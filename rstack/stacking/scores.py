@@ -1,15 +1,19 @@
-"""The proper scores that a stack adds to a summary function: the Brier score and the log loss."""
+"""How a stack scores: the Brier score and the log loss, added to any summary function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from rstack.core.task import Task
 from rstack.metrics.held_out import HeldOut
 from rstack.metrics.ranking import log_loss
 from rstack.metrics.scorers import Scores
 from rstack.metrics.summary import Summary
-from rstack.tuning.metric import SMALLER_IS_BETTER
+from rstack.rbase.stream import Stream
+from rstack.tuning.control import TrainControl
+from rstack.tuning.metric import SMALLER_IS_BETTER, chosen_metric, metric_names
+from rstack.tuning.training_data import TrainingData
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,18 @@ class WithProperScores(Summary):
 
 def is_maximized(metric: str) -> bool:
     return metric not in (*SMALLER_IS_BETTER, "Brier")
+
+
+def scoring_control(control: TrainControl, task: Task) -> TrainControl:
+    """The settings with what stacking needs: held-out predictions and, for classes, proper scores."""
+    saved = "all" if control.savePredictions == "all" else "final"
+    control = replace(control, savePredictions=saved, returnData=True, classProbs=not task.is_regression)
+    if task.is_regression:
+        return control
+    return replace(control, summaryFunction=WithProperScores.of(control.summaryFunction))
+
+
+def scoring_metric(metric: str | None, control: TrainControl, data: TrainingData) -> str:
+    if metric is None and not data.task.is_regression:
+        return "Brier"
+    return chosen_metric(metric, metric_names(control, data, "stack", Stream.seeded(0)), data.task)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rstack.core.arguments import check_whole, public
+from rstack.core.arguments import check_whole, either, public
 from rstack.errors import InputError
 from rstack.models.family import Grid
 from rstack.rbase.names import free_name
@@ -61,13 +61,11 @@ def caretModelSpec(
     >>> list(rs.caretList("Species ~ .", rs.data("iris"), methodList=["lda", near], seed=1))
     ['lda', 'knn']
     """
-    if preProcess is not None and preProc is not None:
-        raise InputError("preProc is another name for preProcess. Give only one.")
     return ModelSpec(
         method,
         None if tuneGrid is None else grid_rows(tuneGrid),
         None if tuneLength is None else check_whole("tuneLength", tuneLength, 1),
-        copy.copy(preProc if preProcess is None else preProcess),
+        copy.copy(either(preProcess=preProcess, preProc=preProc)),
         arguments,
     )
 

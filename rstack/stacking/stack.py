@@ -1,19 +1,18 @@
 """`stack`: tune learners on shared folds, and combine their held-out posteriors."""
 
-import inspect
 from typing import Any
 
-from rstack.core.arguments import check_flag, public
+from rstack.core.arguments import check_flag, own_arguments, public
 from rstack.rbase.random import stream_for
-from rstack.stacking.caret_stack import combined
-from rstack.stacking.combining import DEFAULT_COMBINER, Combining
-from rstack.stacking.folds import checked_control, plan_folds
-from rstack.stacking.inputs import apart_from_r, read_stack_data
-from rstack.stacking.panel import Panel, warn_of_left_out
+from rstack.stacking.combining import DEFAULT_COMBINER, Combining, combined
+from rstack.stacking.folds import checked_control
+from rstack.stacking.inputs import read_stack_data
+from rstack.stacking.notices import apart_from_r
+from rstack.stacking.panel import Panel
 from rstack.stacking.result import Stack
 from rstack.stacking.specs import named_specs
 from rstack.tuning.control import TrainControl
-from rstack.tuning.training_data import call_inputs
+from rstack.tuning.inputs import call_inputs
 from rstack.tuning.workers import check_n_jobs
 
 
@@ -86,11 +85,9 @@ def stack(
         combining = Combining.of(combiner, training.task, tuneGrid, tuneLength, arguments, _OWN_ARGUMENTS)
         panel = Panel.of(specs, training, checked_control(trControl), metric)
         stream = stream_for(seed)
-        resamples = plan_folds(panel.control, training.task, group_of, stream)
-        models, left_out = panel.fit(training, resamples, stream, n_jobs)
-        warn_of_left_out(left_out)
+        models, left_out = panel.fit(training, group_of, stream, n_jobs)
         fit = combined(models, combining, panel.metric, stream, group_of, in_sample=in_sample, n_jobs=n_jobs)
         return Stack(models, fit, left_out, in_sample)
 
 
-_OWN_ARGUMENTS = [name for name in inspect.signature(stack).parameters if name != "arguments"]
+_OWN_ARGUMENTS = own_arguments(stack)

@@ -17,8 +17,24 @@ from rstack.tuning.learner import FittedLearner
 from rstack.tuning.training_data import TrainingData
 
 
+class Saveable:
+    @public
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file of arrays and JSON, which `load` reads."""
+        from rstack.storage.archive import save
+
+        save(self, path)
+
+
+def prediction_type(type: Any, na_action: Any, *others: str) -> str:
+    """The checked `type` of a `predict`. Of R's other spellings, "response" depends on the model."""
+    check_choice("na_action", na_action, (None, "pass", "na.pass", "na_pass"))
+    checked = check_choice("type", type, ("raw", "prob", *others, "class", "response", "probs"))
+    return {"class": "raw", "probs": "prob"}.get(checked, checked)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class FittedModel:
+class FittedModel(Saveable):
     data: TrainingData
     fitted: FittedLearner
 
@@ -52,11 +68,10 @@ class FittedModel:
         seed : int, optional
             Break ties from a private stream, not the global one.
         """
-        type = "prob" if type == "probs" else check_choice("type", type, ("raw", "prob", "class", "response"))
+        type = prediction_type(type, na_action)
         if type == "response" and self.labels and self.responds_with_probabilities:
             posterior = self.predict(newdata, "prob", na_action=na_action, seed=seed)
             return posterior.iloc[:, 1] if len(self.labels) == 2 else posterior
-        check_choice("na_action", na_action, (None, "pass", "na.pass", "na_pass"))
         x, index = self.rows_of(newdata)
         stream, regression = stream_for(seed), self.data.task.is_regression
         if type != "prob":
@@ -77,12 +92,6 @@ class FittedModel:
         if not len(self.data.task):
             raise InputError("This fit kept no training rows (returnData=False). Pass newdata.")
         return self.data.task.x, self.data.frame.index
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file of arrays and JSON, which `load` reads."""
-        from rstack.storage.archive import save
-
-        save(self, path)
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(str(self))}</pre>"

@@ -12,7 +12,8 @@ from rstack.core.arguments import listing, public, suggestion
 from rstack.core.notices import warn
 from rstack.core.task import Task
 from rstack.errors import InputError
-from rstack.models.family import Family, Grid, crossed, paired
+from rstack.models.family import Candidate, Family, Grid, crossed, paired
+from rstack.rbase.format import format_column
 from rstack.rbase.frames import as_frame
 from rstack.rbase.stream import Stream
 from rstack.tuning.learner import Learner
@@ -159,3 +160,8 @@ def in_order(grid: Grid, positions: Sequence[int], columns: Sequence[str]) -> li
         return sorted(positions, key=lambda position: [grid[position][name] for name in columns])
     except TypeError:
         return list(positions)
+
+
+def candidate_text(candidate: Candidate, digits: int = 7, equals: str = " = ") -> list[str]:
+    """Each parameter as `name = value`."""
+    return [f"{name}{equals}{format_column([value], digits)[0]}" for name, value in candidate.items()]

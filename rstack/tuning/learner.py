@@ -128,8 +128,8 @@ class FittedLearner:
         return _readable(self.learner.family, x if self.preparation is None else self.preparation.apply(x))
 
     def as_seen(self, task: Task) -> Task:
-        """The training task as the model saw it."""
-        task = task if self.rows is None else task.take(self.rows)
+        """The training task as the model saw it. One whose rows were not kept stays empty."""
+        task = task if self.rows is None or not len(task) else task.take(self.rows)
         return _only_classes(task.with_x(self.prepare(task.x)), self.present)
 
     def usable(self, x: Features) -> tuple[Features, Ints | None]:

@@ -21,21 +21,24 @@ def family_of(
     `also_known` are the caller's own argument names, offered when one is misspelt.
     """
     if isinstance(method, Family):
-        check_names(arguments, also_known, f"{method.name}")
+        check_names(arguments, also_known, method.name)
         return method
     if not isinstance(method, str):
         from rstack.models.estimator import OutsideEstimator
 
         return OutsideEstimator.of(method, arguments, tuned, also_known)
-    kind = family_class(check_method(method))
+    return family_with(family_class(check_method(method)), arguments, also_known)
+
+
+def family_with(kind: type[Family], arguments: Mapping[str, Any], also_known: Collection[str] = ()) -> Family:
     own = [field.name for field in fields(kind) if field.init and not field.name.startswith("_")]
     for parameter in kind.parameters:
         name = parameter.name.replace(".", "_")
         if name not in own and (name in arguments or f"{name}_" in arguments):
             raise InputError(
-                f"{method} tunes {parameter.name!r}. Give its values in tuneGrid, not as an argument."
+                f"{kind.name} tunes {parameter.name!r}. Give its values in tuneGrid, not as an argument."
             )
-    check_names(arguments, [*own, *also_known, *ACCEPTED_AND_UNUSED], f"Method {method!r}")
+    check_names(arguments, [*own, *also_known, *ACCEPTED_AND_UNUSED], f"Method {kind.name!r}")
     return kind(**{name: value for name, value in arguments.items() if name in own})
 
 

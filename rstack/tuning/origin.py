@@ -26,13 +26,15 @@ class Origin:
     differences: tuple[str, ...] = ()
 
     @classmethod
-    def at(cls, stream: Stream, arguments: Mapping[str, Any], function: str = "train") -> "Origin":
+    def at(cls, stream: Stream, function: str, arguments: Mapping[str, Any]) -> "Origin":
         kept = {name: _own(value) for name, value in arguments.items() if value is not None}
         return cls(function, kept, stream.seed, stream.state.copy())
 
-    def finished(self, started: float) -> "Origin":
-        """With the time since `started`, and the differences from R that the call has met."""
-        return replace(self, seconds=time.perf_counter() - started, differences=differences_so_far())
+    def after(self, started: float) -> "Origin":
+        """With the time since `started` added, and the differences from R that the call has met."""
+        return replace(
+            self, seconds=self.seconds + time.perf_counter() - started, differences=differences_so_far()
+        )
 
     def stream(self) -> Stream:
         return Stream(self.state.copy(), self.seed)

@@ -8,8 +8,7 @@ from rstack.rbase.format import format_column, format_number
 from rstack.rbase.tables import WIDTH, text_matrix
 from rstack.tuning.control import TrainControl
 from rstack.tuning.fitted import FittedModel
-from rstack.tuning.grid import in_order
-from rstack.tuning.scoreboard import candidate_text
+from rstack.tuning.grid import candidate_text, in_order
 from rstack.tuning.search import Tuning
 
 _SIZES_SHOWN = 6

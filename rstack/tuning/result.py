@@ -111,9 +111,8 @@ class TrainResult(FittedModel):
             return None
         final = self.settings.returnResamp == "final"
         positions = [self.tuning.best] if final else list(range(len(board.grid)))
-        scores = board.scores[:, positions].reshape(-1, len(board.metrics))
         return pd.DataFrame(
-            dict(zip(board.metrics, scores.T, strict=True))
+            board.by_resample(positions)
             | ({} if final else board.parameters(positions * len(names)))
             | {"Resample": np.repeat(names, len(positions))}
         )
@@ -165,6 +164,7 @@ class TrainResult(FittedModel):
             )
         return Printed("\n\n".join(part.strip("\n") for part in parts))
 
+    @public
     def plot(self, metric: str | None = None, ax: Any = None) -> Any:
         """The tuning profile, with the winner marked. Returns the figure."""
         from rstack.plots.profile import plot_profile

@@ -14,12 +14,14 @@ from rstack.rbase.stream import Stream
 from rstack.resampling.schemes import Resamples
 from rstack.tuning import verbose
 from rstack.tuning.control import TrainControl
+from rstack.tuning.failures import report_failures
 from rstack.tuning.learner import Learner
 from rstack.tuning.loop import Round, Run, resample
 from rstack.tuning.out_of_bag import out_of_bag_scores
 from rstack.tuning.plan import check_workload
-from rstack.tuning.scoreboard import Scoreboard, report_failures
+from rstack.tuning.scoreboard import Scoreboard
 from rstack.tuning.seeds import Seeds
+from rstack.tuning.selection import Goal, choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +70,15 @@ def tune(
     grid: Grid,
     resamples: Resamples,
     control: TrainControl,
-    metric: str,
-    maximize: bool,
+    goal: Goal,
     stream: Stream,
     n_jobs: int = 1,
 ) -> Tuning:
-    """Draw the seeds from `stream`, then score the grid as `control` says and choose by `metric`."""
+    """Draw the seeds from `stream`, then score the grid as `control` says and choose by `goal`."""
     rounds = _rounds_of(control, resamples)
     check_workload(len(grid), len(rounds))
     seeds = _seeds(control, stream, max(len(rounds), 1), max(learner.family.fit_numbers(grid)) + 1)
+    n_jobs = n_jobs if control.allowParallel else 1
     pooled = control.method == "LOOCV"
     run = Run(
         learner.for_run(probabilities=control.classProbs, final=False),
@@ -94,12 +96,12 @@ def tune(
     else:
         done = _run_rounds(run, control.verboseIter, n_jobs)
         board = _scoreboard(run, done, control)
-    best = board.choose(learner.family, metric, maximize, control.selectionFunction)
+    best = choose(board, learner.family, goal, control.selectionFunction)
     done = done[len(rounds) - len(resamples) :]
     held_out = _held_out(done) if done and run.keep_predictions else None
     if held_out is not None and control.savePredictions == "final":
         held_out = held_out.only(best)
-    return Tuning(board, best, metric, maximize, resamples, seeds, held_out, _confusion(done, best))
+    return Tuning(board, best, *goal, resamples, seeds, held_out, _confusion(done, best))
 
 
 def _rounds_of(control: TrainControl, resamples: Resamples) -> Resamples:

@@ -1,35 +1,20 @@
 """`train`: tune a model by resampling, and fit the winner on all the rows."""
 
-import inspect
 import time
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from rstack.core.arguments import check_flag, check_whole, public
-from rstack.core.notices import warn
-from rstack.core.task import Task
-from rstack.errors import InputError
-from rstack.models.family import Ability, Grid
+from rstack.core.arguments import either, own_arguments, public
 from rstack.preprocess.recipe import Recipe
 from rstack.rbase.frames import has_column_names
-from rstack.rbase.random import LARGEST_INTEGER, stream_for
-from rstack.rbase.stream import Stream
-from rstack.resampling.schemes import Resamples
-from rstack.tuning import verbose
+from rstack.rbase.random import stream_for
 from rstack.tuning.control import TrainControl, check_control, trainControl
-from rstack.tuning.grid import default_grid, feasible, given_grid, grid_rows
+from rstack.tuning.grid import given_grid, grid_rows
+from rstack.tuning.inputs import call_inputs, read_training_data
 from rstack.tuning.learner import Learner
 from rstack.tuning.methods import family_of
-from rstack.tuning.metric import SMALLER_IS_BETTER, chosen_metric, metric_names
 from rstack.tuning.origin import Origin
-from rstack.tuning.plan import check_workload, plan_resamples, resamples_asked_for, warn_of_absent_classes
+from rstack.tuning.procedure import Search, train_on
 from rstack.tuning.result import TrainResult
-from rstack.tuning.scoreboard import Scoreboard
-from rstack.tuning.search import Tuning, tune
-from rstack.tuning.seeds import Seeds
-from rstack.tuning.training_data import TrainingData, call_inputs, read_training_data
 from rstack.tuning.workers import check_n_jobs
 
 
@@ -98,9 +83,7 @@ def train(
     """
     started = time.perf_counter()
     control = trainControl() if trControl is None else check_control(trControl)
-    if preProcess is not None and preProc is not None:
-        raise InputError("preProc is another name for preProcess. Give only one.")
-    steps = preProc if preProcess is None else preProcess
+    steps = either(preProcess=preProcess, preProc=preProc)
     rows = None if tuneGrid is None else grid_rows(tuneGrid)
     family = family_of(method, arguments, rows[0] if rows else (), _OWN_ARGUMENTS)
     recipe = None if steps is None else Recipe.of(steps, control.preProcOptions)
@@ -110,119 +93,20 @@ def train(
     by_formula = isinstance(inputs[0], str)
     if recipe and (by_formula or not has_column_names(inputs[0])):
         recipe.note_matrix_input()
-    asked_na_action = na_action
-    if na_action is None:
-        na_action = "pass" if learner.takes_missing and not by_formula else "fail"
+    usual = "pass" if learner.takes_missing and not by_formula else "fail"
     training = read_training_data(
-        learner, inputs, keep_factors=not by_formula, na_action=na_action, weights=weights, subset=subset
+        learner,
+        inputs,
+        keep_factors=not by_formula,
+        na_action=na_action or usual,
+        weights=weights,
+        subset=subset,
     )
     stream = stream_for(seed)
     given = {"metric": metric, "maximize": maximize, "tuneGrid": grid, "tuneLength": tuneLength, **arguments}
-    origin = Origin.at(stream, given | {"na_action": asked_na_action})
-    fit = train_on(
-        learner, training, control, grid, tuneLength, metric, maximize, stream, check_n_jobs(n_jobs)
-    )
-    return replace(fit, origin=origin.finished(started))
+    origin = Origin.at(stream, "train", given | {"na_action": na_action}).after(started)
+    search = Search(control, grid, tuneLength, metric, maximize)
+    return train_on(learner, training, search, stream, origin, check_n_jobs(n_jobs))
 
 
-_OWN_ARGUMENTS = [name for name in inspect.signature(train).parameters if name != "arguments"]
-
-
-def train_on(
-    learner: Learner,
-    training: TrainingData,
-    control: TrainControl,
-    grid: Grid | None,
-    length: int | None,
-    metric: str | None,
-    maximize: bool | None,
-    stream: Stream,
-    n_jobs: int = 1,
-    resamples: Resamples | None = None,
-) -> TrainResult:
-    """`train` on data that are already read. The stream is drawn from in caret's order."""
-    task, family = training.task, learner.family
-    control = _suited(control, learner, task)
-    untuned = control.scheme == "none"
-    length = (1 if untuned else 3) if length is None else check_whole("tuneLength", length, 1)
-    origin = Origin.at(stream, {})
-    resampling_stream = stream.spawn(stream.sample(LARGEST_INTEGER, 1)[0] + 1)
-    is_default = grid is None
-    if grid is None:
-        grid = default_grid(learner, task, length, control.search, stream)
-    if resamples is None:
-        check_workload(len(grid), resamples_asked_for(control, len(task)))
-        resamples = plan_resamples(control, task, resampling_stream)
-    fewest_rows = min(resamples.train_sizes(), default=len(task))
-    if is_default:
-        grid = feasible(family, learner.readable(task), grid, fewest_rows)
-    else:
-        family.check(learner.readable(task), grid, fewest_rows)
-    metrics = metric_names(control, training, family.name, stream if untuned else stream.copy())
-    metric = chosen_metric(metric, metrics, task)
-    maximize = metric not in SMALLER_IS_BETTER if maximize is None else check_flag("maximize", maximize)
-    if untuned:
-        tuning = _untuned(grid, metrics, metric, maximize, resamples, control, stream)
-    else:
-        warn_of_absent_classes(task, resamples)
-        workers = n_jobs if control.allowParallel else 1
-        tuning = tune(
-            learner, task, training.labels, grid, resamples, control, metric, maximize, stream, workers
-        )
-    if control.verboseIter:
-        verbose.print_choice(
-            {name.name: tuning.winner[name.name] for name in family.parameters}, len(grid), untuned
-        )
-    if tuning.seeds is not None:
-        stream.reseed(tuning.seeds.final)
-    fitted = learner.for_run(probabilities=control.classProbs, final=True).fit(task, tuning.winner, stream)
-    return TrainResult(
-        training if control.returnData else training.without_rows(), fitted, control, tuning, origin
-    )
-
-
-def _suited(control: TrainControl, learner: Learner, task: Task) -> TrainControl:
-    """Refuse the settings that the method or the outcome cannot honour."""
-    name, abilities = learner.family.name, learner.family.abilities
-    if control.scheme == "oob" and Ability.OUT_OF_BAG not in abilities:
-        raise InputError(
-            f'{name} has no out-of-bag estimate. Use trainControl(method="cv"), or rf or treebag.'
-        )
-    if control.scheme == "oob" and control.summaryFunction.name != "defaultSummary":
-        raise InputError(
-            'method="oob" has only the default metrics. Drop summaryFunction, or use method="cv".'
-        )
-    if control.sampling and task.is_regression:
-        raise InputError(
-            "sampling balances classes, but the outcome is numeric. Leave it out, or use factor(y)."
-        )
-    if not control.returnData and control.savePredictions != "none":
-        raise InputError(
-            "savePredictions keeps the training outcomes, which returnData=False forbids. Drop one."
-        )
-    if control.classProbs and task.is_regression:
-        warn("classProbs has no effect, because the outcome is numeric.")
-        return replace(control, classProbs=False)
-    if control.classProbs and Ability.PROBABILITIES not in abilities:
-        raise InputError(f"{name} gives no probabilities. Set classProbs=False, or choose another method.")
-    return control
-
-
-def _untuned(
-    grid: Grid,
-    metrics: tuple[str, ...],
-    metric: str,
-    maximize: bool,
-    resamples: Resamples,
-    control: TrainControl,
-    stream: Stream,
-) -> Tuning:
-    if len(grid) > 1:
-        raise InputError(
-            f'method="none" fits one candidate, but there are {len(grid)}. Give a tuneGrid of one row.'
-        )
-    board = Scoreboard(
-        grid, tuple(grid[0]), metrics, np.empty((0, 1, len(metrics))), np.zeros(1, int), pooled=True
-    )
-    seeds = None if control.seeds is None else Seeds.given(control.seeds, stream, 0, 1)
-    return Tuning(board, 0, metric, maximize, resamples, seeds)
+_OWN_ARGUMENTS = own_arguments(train)

@@ -2,8 +2,7 @@
 
 from rstack.models.family import Candidate, Family, Grid
 from rstack.rbase.format import format_column
-from rstack.tuning.grid import NO_PARAMETER
-from rstack.tuning.scoreboard import candidate_text
+from rstack.tuning.grid import NO_PARAMETER, candidate_text
 
 
 def print_round(name: str, family: Family, grid: Grid) -> None:

@@ -72,10 +72,10 @@ def _run(job: Callable[[int], T], count: int, n_jobs: int, brief: bool) -> Itera
         if each * count < (SECONDS_WORTH_PROCESSES if in_processes else SECONDS_WORTH_THREADS):
             yield from map(job, numbers)
             return
-    from joblib import Parallel, delayed, effective_n_jobs
+    from joblib import Parallel, delayed
 
     # One batch for each process sends it the data once, and a cluster can send it again if the process dies.
-    size = math.ceil(len(numbers) / effective_n_jobs(n_jobs)) if in_processes else 1
+    size = math.ceil(len(numbers) / worker_count(n_jobs)) if in_processes else 1
     batches = (numbers[start : start + size] for start in range(0, len(numbers), size))
     prefer = "processes" if in_processes else "threads"
     workers = Parallel(n_jobs, prefer=prefer, batch_size=1, max_nbytes=None, return_as="generator")
@@ -104,3 +104,11 @@ def _one_blas_thread() -> AbstractContextManager[Any]:
 def _controller(modules_loaded: int) -> ThreadpoolController:
     """Finding the libraries is slow, and only an import can bring another."""
     return ThreadpoolController()
+
+
+def worker_count(n_jobs: int) -> int:
+    if n_jobs > 0:
+        return n_jobs
+    from joblib import effective_n_jobs
+
+    return effective_n_jobs(n_jobs)

@@ -1,6 +1,7 @@
 """What the forests share as methods of `train`: the parameter `mtry`, and its grids."""
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +15,8 @@ from rstack.rbase.stream import Stream
 LOG_SPACED_FROM = 500
 
 
-def default_mtry(task: Task) -> int:
-    p = len(task.x.names)
+def default_mtry(task: Task, most_columns: int = sys.maxsize) -> int:
+    p = min(len(task.x.names), most_columns)
     return max(p // 3, 1) if task.is_regression else math.isqrt(p)
 
 

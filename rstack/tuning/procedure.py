@@ -1,0 +1,137 @@
+"""`train` on data that are already read: the grid, the resamples, the search and the final fit."""
+
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rstack.core.arguments import check_flag, check_whole
+from rstack.core.notices import warn
+from rstack.core.task import Task
+from rstack.errors import InputError
+from rstack.models.family import Ability, Grid
+from rstack.rbase.random import LARGEST_INTEGER
+from rstack.rbase.stream import Stream
+from rstack.resampling.schemes import Resamples
+from rstack.tuning import verbose
+from rstack.tuning.control import TrainControl
+from rstack.tuning.grid import default_grid, feasible
+from rstack.tuning.learner import Learner
+from rstack.tuning.metric import SMALLER_IS_BETTER, chosen_metric, metric_names
+from rstack.tuning.origin import Origin
+from rstack.tuning.plan import check_workload, plan_resamples, resamples_asked_for, warn_of_absent_classes
+from rstack.tuning.result import TrainResult
+from rstack.tuning.scoreboard import Scoreboard
+from rstack.tuning.search import Tuning, tune
+from rstack.tuning.seeds import Seeds
+from rstack.tuning.selection import Goal
+from rstack.tuning.training_data import TrainingData
+
+
+class Search(NamedTuple):
+    """`train`'s arguments of these meanings. What is None takes caret's default."""
+
+    control: TrainControl
+    grid: Grid | None
+    length: int | None
+    metric: str | None
+    maximize: bool | None
+    resamples: Resamples | None = None
+
+
+def train_on(
+    learner: Learner, training: TrainingData, search: Search, stream: Stream, origin: Origin, n_jobs: int = 1
+) -> TrainResult:
+    """The stream is drawn from in caret's order."""
+    started, task, family = time.perf_counter(), training.task, learner.family
+    control = _suited(search.control, learner, task)
+    untuned = control.scheme == "none"
+    grid, resamples = _grid_and_resamples(learner, task, search, stream)
+    metrics = metric_names(control, training, family.name, stream if untuned else stream.copy())
+    metric = chosen_metric(search.metric, metrics, task)
+    maximize = (
+        metric not in SMALLER_IS_BETTER
+        if search.maximize is None
+        else check_flag("maximize", search.maximize)
+    )
+    goal = Goal(metric, maximize)
+    if untuned:
+        tuning = _untuned(grid, metrics, goal, resamples, control, stream)
+    else:
+        warn_of_absent_classes(task, resamples)
+        tuning = tune(learner, task, training.labels, grid, resamples, control, goal, stream, n_jobs)
+    if control.verboseIter:
+        winner = {parameter.name: tuning.winner[parameter.name] for parameter in family.parameters}
+        verbose.print_choice(winner, len(grid), untuned)
+    if tuning.seeds is not None:
+        stream.reseed(tuning.seeds.final)
+    fitted = learner.for_run(probabilities=control.classProbs, final=True).fit(task, tuning.winner, stream)
+    kept = training if control.returnData else training.without_rows()
+    return TrainResult(kept, fitted, control, tuning, origin.after(started))
+
+
+def _grid_and_resamples(
+    learner: Learner, task: Task, search: Search, stream: Stream
+) -> tuple[Grid, Resamples]:
+    control, grid, length, _, _, resamples = search
+    length = (
+        (1 if control.scheme == "none" else 3) if length is None else check_whole("tuneLength", length, 1)
+    )
+    resampling_stream = stream.spawn(stream.sample(LARGEST_INTEGER, 1)[0] + 1)
+    if grid is None:
+        grid = default_grid(learner, task, length, control.search, stream)
+    if resamples is None:
+        check_workload(len(grid), resamples_asked_for(control, len(task)))
+        resamples = plan_resamples(control, task, resampling_stream)
+    readable, fewest_rows = learner.readable(task), min(resamples.train_sizes(), default=len(task))
+    if search.grid is None:
+        return feasible(learner.family, readable, grid, fewest_rows), resamples
+    learner.family.check(readable, grid, fewest_rows)
+    return grid, resamples
+
+
+def _suited(control: TrainControl, learner: Learner, task: Task) -> TrainControl:
+    """Refuse the settings that the method or the outcome cannot honour."""
+    name, abilities = learner.family.name, learner.family.abilities
+    if control.scheme == "oob" and Ability.OUT_OF_BAG not in abilities:
+        raise InputError(
+            f'{name} has no out-of-bag estimate. Use trainControl(method="cv"), or rf or treebag.'
+        )
+    if control.scheme == "oob" and control.summaryFunction.name != "defaultSummary":
+        raise InputError(
+            'method="oob" has only the default metrics. Drop summaryFunction, or use method="cv".'
+        )
+    if control.sampling and task.is_regression:
+        raise InputError(
+            "sampling balances classes, but the outcome is numeric. Leave it out, or use factor(y)."
+        )
+    if not control.returnData and control.savePredictions != "none":
+        raise InputError(
+            "savePredictions keeps the training outcomes, which returnData=False forbids. Drop one."
+        )
+    if control.classProbs and task.is_regression:
+        warn("classProbs has no effect, because the outcome is numeric.")
+        return replace(control, classProbs=False)
+    if control.classProbs and Ability.PROBABILITIES not in abilities:
+        raise InputError(f"{name} gives no probabilities. Set classProbs=False, or choose another method.")
+    return control
+
+
+def _untuned(
+    grid: Grid,
+    metrics: tuple[str, ...],
+    goal: Goal,
+    resamples: Resamples,
+    control: TrainControl,
+    stream: Stream,
+) -> Tuning:
+    if len(grid) > 1:
+        raise InputError(
+            f'method="none" fits one candidate, but there are {len(grid)}. Give a tuneGrid of one row.'
+        )
+    board = Scoreboard(
+        grid, tuple(grid[0]), metrics, np.empty((0, 1, len(metrics))), np.zeros(1, int), pooled=True
+    )
+    seeds = None if control.seeds is None else Seeds.given(control.seeds, stream, 0, 1)
+    return Tuning(board, 0, *goal, resamples, seeds)
