@@ -1,6 +1,7 @@
 """The command line: a file and a formula in, a report out."""
 
 import argparse
+import io
 import re
 import sys
 import warnings
@@ -23,12 +24,16 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # a label that the terminal lacks must not lose the report
     try:
         with warnings.catch_warnings(record=True) as notices:
             warnings.simplefilter("always", rs.RStackWarning)
             options.run(options)
     except (RStackError, OSError) as error:
-        print(f"rstack: {_one_line(error)}", file=sys.stderr)
+        print(f"rstack: {_one_line(_as_options(str(error)))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -51,6 +56,12 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--seed", type=int, default=1, help="as set.seed in R (default: 1)")
         for name, kind in _READING.items():
             command.add_argument(f"--{name}", type=kind, help=f"read_data's {name}, for an ambiguous file")
+        command.add_argument(
+            "--header", action=argparse.BooleanOptionalAction, help="whether the first row is names"
+        )
+        command.add_argument(
+            "--na-strings", type=_commas, metavar="A,B", help="marks for a missing value, such as ?"
+        )
     for command in (train, stack, compare):
         command.add_argument("formula", help='such as "Species ~ ."')
         command.add_argument("--jobs", type=int, default=1, help="workers; -1 is one for each core")
@@ -123,14 +134,19 @@ def _compare(options: argparse.Namespace) -> None:
 def _predict(options: argparse.Namespace) -> None:
     """Predict a file's rows with a saved model, as CSV."""
     _check_destination(options.output, options.file, options.model)
-    found = rs.load(options.model).predict(_data(options), type=options.type, seed=options.seed)
+    from rstack.reading.read import has_cells
+
+    fit = rs.load(options.model)
+    # The file alone cannot show that 3.10 is a label, or that a row of empty cells awaits a prediction.
+    reading = {"text_columns": _text_columns(fit), "keep_empty_rows": True} if has_cells(options.file) else {}
+    found = fit.predict(_data(options, **reading), type=options.type, seed=options.seed)
     table = found if options.type == "prob" else found.to_frame(found.name or "prediction")
     if options.type == "raw" and found.dtype == "category":
         table = table.astype(object).map(_as_text)
     # A missing prediction is written NA, since readers skip the empty line that it would otherwise be.
     text = table.rename(columns=_as_text).to_csv(index=False, na_rep="NA", lineterminator="\n")
     if options.output is None:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())
         return
     with replacing(options.output) as file:
         file.write(text.encode())
@@ -151,8 +167,13 @@ def _stacking(options: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _data(options: argparse.Namespace) -> Any:
-    given = {name: getattr(options, name) for name in _READING if getattr(options, name) is not None}
+def _text_columns(fit: Any) -> list[str]:
+    parts = fit.models.values() if hasattr(fit, "models") else [fit]
+    return [column.name for part in parts for column in part.data.blueprint.columns if column.kind == "text"]
+
+
+def _data(options: argparse.Namespace, **given: Any) -> Any:
+    given |= {name: getattr(options, name) for name in (*_READING, "header", "na_strings")}
     if options.sep == r"\t":  # a shell passes the two characters
         given["sep"] = "\t"
     return rs.read_data(options.file, **given)
@@ -203,6 +224,17 @@ def _grid_column(text: str) -> tuple[str, list[Any]]:
 
 def _grid_value(text: str) -> float:
     return text == "true" if text in ("true", "false") else float(text)
+
+
+def _as_options(message: str) -> str:
+    """Advice on `read_data`'s arguments, in the words of the command line."""
+    for argument, option in {
+        "header=False": "--no-header",
+        "header=True": "--header",
+        "na_strings=": "--na-strings",
+    }.items():
+        message = message.replace(argument, option)
+    return re.sub(rf"(?<= )({'|'.join(_READING)})=(?=\S)", r"--\1=", message)
 
 
 def _one_line(message: object) -> str:

@@ -15,6 +15,7 @@ from rstack.core.arrays import Array, Floats
 from rstack.errors import InputError
 from rstack.rbase.frames import as_frame
 from rstack.tuning.control import check_control
+from rstack.tuning.outcome import CONFIRMS_NUMBERS
 
 __all__ = ["Classifier", "Regressor", "StackClassifier"]
 
@@ -28,12 +29,7 @@ class _Adapter(BaseEstimator):
     def _predictors(self, X: Any, reset: bool) -> Any:
         """A frame goes through as it is, with its factors. Anything else is checked as scikit-learn does."""
         if hasattr(X, "columns"):
-            frame = as_frame(validate_data(self, X, reset=reset, skip_check_array=True), "X")
-            return (
-                frame
-                if all(isinstance(name, str) for name in frame.columns)
-                else frame.set_axis([f"V{number}" for number in range(1, frame.shape[1] + 1)], axis=1)
-            )
+            return as_frame(validate_data(self, X, reset=reset, skip_check_array=True), "X")
         finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
         return validate_data(
             self, X, reset=reset, ensure_all_finite=finite, ensure_min_samples=2 if reset else 1
@@ -42,9 +38,10 @@ class _Adapter(BaseEstimator):
     def _outcome(self, y: Any) -> Array:
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        if isinstance(y, pd.Series) and y.hasnans:
-            raise InputError(f"y has {y.isna().sum()} missing values (NaN). Drop those rows.")
-        return column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        values = np.asarray(y)
+        if missing := np.count_nonzero(pd.isna(values)):
+            raise InputError(f"y has {missing} missing values (NaN). Drop those rows.")
+        return column_or_1d(check_array(values, ensure_2d=False, dtype=None, input_name="y"), warn=True)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):
@@ -149,11 +146,17 @@ class Regressor(RegressorMixin, _Trained):
         x = self._predictors(X, reset=True)
         # The name confirms the regression, whatever the values.
         return self._train(
-            x, pd.Series(self._outcome(y), dtype=float, name="as.numeric(y)"), probabilities=False
+            x, pd.Series(self._outcome(y), dtype=float, name=f"{CONFIRMS_NUMBERS}y)"), probabilities=False
         )
 
     def predict(self, X: Any) -> Floats:
         return self._predict(X, "raw").to_numpy(copy=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # caret's default grid stops rpart at two splits, and its nnet has no linear output.
+        tags.regressor_tags.poor_score = self.method in ("rpart", "nnet")
+        return tags
 
 
 class StackClassifier(_Classifying):

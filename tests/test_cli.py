@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 import subprocess
 import sys
 
@@ -74,3 +75,40 @@ def test_a_grid_takes_numbers_as_r_writes_them_and_a_name_twice(folder, iris, ca
     assert main(["train", "iris.txt", "Species ~ .", "--sep", r"\t", "--method", "rpart", *grid]) == 0
     fit = rs.train("Species ~ .", iris, "rpart", tuneGrid={"cp": [0.1, 0.01, 0.3]}, seed=1)
     assert capsys.readouterr().out == f"{fit}\n"
+
+
+def test_predict_reads_labels_as_text_and_keeps_a_row_of_empty_cells(folder, capsys):
+    (folder / "train.csv").write_text("version,y\n" + "3.1,old\n3.10,new\ndev,new\n" * 20)
+    (folder / "new.csv").write_text("id,version\n,\n1,3.10\n,\n\n3,3.1\n,\n")
+    assert main(["train", "train.csv", "y ~ version", "--method", "knn", "--save", "m"]) == 0
+    capsys.readouterr()
+    assert main(["predict", "m", "new.csv"]) == 0
+    assert capsys.readouterr().out.split() == ["y", "NA", "new", "NA", "old"]
+
+
+def test_advice_names_options_that_exist(folder, iris, capsys):
+    iris.mask(iris == 5.4).to_csv("bare.csv", header=False, index=False, na_rep="?")
+    command = ["train", "bare.csv", "V5 ~ .", "--method", "lda", "--na-action", "omit"]
+    for advice in (["--no-header"], ["--na-strings", "?"]):
+        assert main(command) == 1
+        assert advice[0] in capsys.readouterr().err
+        command += advice
+    assert main(command) == 0
+
+
+def test_labels_survive_a_terminal_that_cannot_show_them(folder, iris):
+    iris.assign(Species=["Łódź", "Köln", "x"] * 50).to_csv("towns.csv", index=False)
+    report, predictions = (
+        subprocess.run(
+            [sys.executable, "-m", "rstack", *command],
+            capture_output=True,
+            check=True,
+            env=os.environ | {"PYTHONIOENCODING": "ascii"},
+        ).stdout
+        for command in (
+            ["train", "towns.csv", "Species ~ .", "--method", "lda", "--save", "m"],
+            ["predict", "m", "towns.csv", "--type", "prob"],
+        )
+    )
+    assert rb"K\xf6ln" in report
+    assert predictions.decode().startswith("Köln,Łódź,x\n")

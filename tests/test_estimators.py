@@ -19,6 +19,7 @@ ADAPTERS = [
     Classifier("knn"),
     Classifier("rpart", trControl=TWO),
     Regressor("lm"),
+    Regressor("rpart", trControl=TWO),
     Regressor(trControl=TWO, arguments={"ntree": 20}),
     StackClassifier(["lda", "knn", "nb"]),
 ]
@@ -53,3 +54,18 @@ def test_a_missing_label_is_refused_whatever_its_dtype(iris):
     y = iris["Species"].astype("string").mask(iris.index < 2)
     with pytest.raises(rs.InputError, match="2 missing values"):
         rs.estimators.Classifier("lda").fit(iris.iloc[:, :4], y)
+
+
+def test_P3_columns_with_integer_names_are_matched_by_name(iris):
+    x = iris.iloc[:, :4].set_axis(range(4), axis=1)
+    assert Classifier("lda").fit(x, iris["Species"]).score(x[[3, 2, 1, 0]], iris["Species"]) == 0.98
+
+
+def test_outcomes_keep_their_kind_or_are_refused(iris):
+    x = iris.iloc[:, :4]
+    flags = (iris["Species"] == "setosa").astype("boolean")
+    assert Classifier("lda").fit(x, flags).predict(x).dtype == bool
+    with pytest.raises(rs.InputError, match="50 missing values"):
+        Classifier("lda").fit(x, pl.Series(["a", None, "b"] * 50))
+    with pytest.raises(rs.InputError, match="lda is for classification"):
+        Regressor("lda").fit(x, np.arange(150) % 3)

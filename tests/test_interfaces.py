@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import rstack as rs
@@ -310,3 +311,34 @@ def test_A5_the_command_line_writes_whole_labels_as_they_were(command, shell):
     shell.fit(command, frame.assign(y=frame["y"].cat.codes))
     shell.predict(frame)
     assert set(shell.out.split()) == {"y", "0", "1"}
+
+
+def test_P3_an_arrow_table_is_matched_by_name(iris):
+    x = iris.drop(columns="Species")
+    fit, reversed_table = rs.lda(x, iris["Species"]), pa.Table.from_pandas(x.iloc[:, ::-1])
+    pd.testing.assert_frame_equal(fit.predict(reversed_table, "prob"), fit.predict(x, "prob"))
+    pd.testing.assert_frame_equal(
+        rs.preProcess(x).predict(reversed_table)[x.columns], rs.preProcess(x).predict(x)
+    )
+
+
+def test_polars_arguments_are_kept_as_plain_values(iris, tmp_path):
+    shares = pl.Series([0.2, 0.3, 0.5])
+    for fit in (
+        rs.lda("Species ~ .", iris, prior=shares),
+        rs.rpart("Species ~ .", iris, parms={"prior": shares}, cost=pl.Series([1, 2, 3, 4])),
+        rs.randomForest(
+            "Species ~ .", iris, ntree=3, classwt=shares, strata=pl.Series(["a", "b"] * 75), sampsize=[9, 9]
+        ),
+    ):
+        fit.save(tmp_path / "fit")
+        assert "c(0.2, 0.3, 0.5)" in rs.load(tmp_path / "fit").r_code()
+    assert rs.confusionMatrix(pl.DataFrame({"a": [5, 1], "b": [2, 7]})).overall["Accuracy"] == 0.8
+
+
+def test_comparisons_display_as_escaped_html(iris):
+    fits = {f"<b>${name}$": rs.train("Species ~ .", iris, name, seed=1) for name in ("lda", "qda")}
+    found = rs.resamples(fits)
+    for shown in (found, found.summary(), found.diff(), found.diff().summary()):
+        assert "&lt;b&gt;<span>$</span>lda<span>$</span>" in shown._repr_html_()
+        assert "<b>" not in shown._repr_html_()

@@ -13,12 +13,15 @@ def _part(part: Any) -> str:
     if isinstance(part, str):
         return f"<p>{_text(part)}</p>" if part.strip() else ""
     shows_index = part.index.name is not None
-    return str(
+    return _untypeset(
         part.to_html(index=shows_index, border=0, escape=True, na_rep="NA", float_format="{:.4g}".format)
     )
 
 
 def _text(text: str) -> str:
-    # Notebooks typeset what stands between two dollar signs, unless they are in different elements.
-    lines = (escape(line.strip()).replace("$", "<span>$</span>") for line in text.strip().splitlines())
-    return "<br>".join(lines)
+    return "<br>".join(_untypeset(escape(line.strip())) for line in text.strip().splitlines())
+
+
+def _untypeset(html: str) -> str:
+    """Notebooks typeset what stands between two dollar signs, unless they are in different elements."""
+    return html.replace("$", "<span>$</span>")

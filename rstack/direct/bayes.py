@@ -9,7 +9,8 @@ import pandas as pd
 from rstack.core.arguments import either
 from rstack.direct import bayes_report
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import BayesFit, Inputs, direct_function, fit_direct
+from rstack.direct.kinds import BayesFit
+from rstack.direct.model import Inputs, direct_function, fit_direct
 from rstack.models import naive_bayes
 from rstack.models.priors import Prior
 from rstack.rbase.format import number_text
@@ -34,7 +35,7 @@ class NaiveBayesFit(BayesFit):
 
     @property
     def varnames(self) -> list[str]:
-        return self._predictors
+        return self.xNames
 
     @property
     def tables(self) -> dict[str, Any]:

@@ -41,7 +41,7 @@ class GbmFit(DirectModel):
 
     @property
     def var_names(self) -> list[str]:
-        return self._predictors
+        return self.xNames
 
     @public
     def summary(self, *, order: bool = True, normalize: bool = True, plotit: bool = False) -> pd.DataFrame:

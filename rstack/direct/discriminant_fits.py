@@ -11,7 +11,7 @@ from rstack.core.arguments import public
 from rstack.core.arrays import Floats, Ints
 from rstack.core.notices import gathering
 from rstack.direct.echo import changed_arguments, echoed_call
-from rstack.direct.model import BayesFit
+from rstack.direct.kinds import BayesFit
 from rstack.models.discriminant.covariances import Covariances
 from rstack.models.discriminant.moments import ClassMoments
 from rstack.rbase.format import number_text
@@ -19,7 +19,6 @@ from rstack.rbase.rounding import r_round
 from rstack.rbase.statistics import r_mean
 from rstack.rbase.stream import Stream
 from rstack.rbase.tables import named_vector, number_matrix
-from rstack.tuning.learner import spread
 
 
 class _DiscriminantFit(BayesFit):
@@ -35,7 +34,7 @@ class _DiscriminantFit(BayesFit):
         """Rounded as R's are, so that a mean of 0 prints as 0."""
         x, y = self.task.x.values, self.task.y
         means = [r_mean(x[y == group]) for group in self.model.present] if len(y) else self.model.means
-        return pd.DataFrame(np.array(means), self._classes, self._predictors)
+        return pd.DataFrame(np.array(means), self._classes, self.xNames)
 
 
 class _MassFit(_DiscriminantFit):
@@ -59,7 +58,7 @@ class _MassFit(_DiscriminantFit):
         return (
             f"Call:\n{call}\n\nPrior probabilities of groups:\n"
             f"{named_vector(self._class_names, self.model.prior)}\nGroup means:\n"
-            f"{number_matrix(self.means.to_numpy(), self._class_names, self._predictors)}"
+            f"{number_matrix(self.means.to_numpy(), self._class_names, self.xNames)}"
         )
 
 
@@ -70,7 +69,7 @@ class LdaFit(_MassFit):
     @property
     def scaling(self) -> pd.DataFrame:
         """The coefficients of the discriminants, which have unit variance within the classes."""
-        return pd.DataFrame(self.model.scaling, self._predictors, self._discriminants, copy=True)
+        return pd.DataFrame(self.model.scaling, self.xNames, self._discriminants, copy=True)
 
     @property
     def svd(self) -> Floats:
@@ -80,9 +79,7 @@ class LdaFit(_MassFit):
     @public
     def scores(self, newdata: Any = None) -> pd.DataFrame:
         """The discriminant scores of `newdata`, or of the training rows: R's `predict(fit)$x`."""
-        x, index = self.rows_of(newdata)
-        usable, rows = self.fitted.usable(x)
-        scores = spread(self.model.scores(usable.values), rows, len(x), np.nan)
+        scores, index = self._for_usable_rows(newdata, lambda x: self.model.scores(x.values))
         return pd.DataFrame(scores, index, self._discriminants)
 
     @public
@@ -98,7 +95,7 @@ class LdaFit(_MassFit):
 
     def __str__(self) -> str:
         text = self._report(["prior", "tol", "method"]) + "\nCoefficients of linear discriminants:\n"
-        text += number_matrix(self.model.scaling, self._predictors, self._discriminants)
+        text += number_matrix(self.model.scaling, self.xNames, self._discriminants)
         if len(self.svd) > 1:
             shares = [r_round(share, 4) for share in self.svd**2 / (self.svd**2).sum()]
             text += "\nProportion of trace:\n" + named_vector(self._discriminants, shares)
@@ -141,7 +138,7 @@ class RdaFit(_DiscriminantFit):
 
     @property
     def varnames(self) -> list[str]:
-        return self._predictors
+        return self.xNames
 
     @property
     def means(self) -> pd.DataFrame:
@@ -156,7 +153,7 @@ class RdaFit(_DiscriminantFit):
     @property
     def covpooled(self) -> pd.DataFrame:
         pooled = Covariances(ClassMoments.of(self.task), None).pooled
-        return pd.DataFrame(pooled, self._predictors, self._predictors)
+        return pd.DataFrame(pooled, self.xNames, self.xNames)
 
     @property
     def error_rate(self) -> pd.Series:

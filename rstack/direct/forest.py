@@ -101,14 +101,14 @@ class ForestFit(DirectModel):
             raise InputError("Permutation importance was not measured. Fit with importance=True.")
         columns = {} if rise is None else dict(zip(self._measures, rise.T, strict=True))
         columns["MeanDecreaseGini" if self.labels else "IncNodePurity"] = self.model.purity
-        table = pd.DataFrame(columns, index=self._predictors)
+        table = pd.DataFrame(columns, index=self.xNames)
         return table if type is None else table.iloc[:, [type - 3]]
 
     @property
     def importanceSD(self) -> pd.DataFrame | None:
         if self.model.loss_rise_error is None:
             return None
-        return pd.DataFrame(self.model.loss_rise_error, self._predictors, self._measures, copy=True)
+        return pd.DataFrame(self.model.loss_rise_error, self.xNames, self._measures, copy=True)
 
     @property
     def _measures(self) -> list[Any]:

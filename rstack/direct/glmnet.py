@@ -8,7 +8,8 @@ import pandas as pd
 
 from rstack.core.arguments import check_number, public
 from rstack.core.arrays import Floats, Ints
-from rstack.direct.model import DirectModel
+from rstack.core.features import Features
+from rstack.direct.kinds import LinkedFit
 from rstack.rbase.format import number_text
 from rstack.rbase.rounding import signif, zapsmall
 from rstack.rbase.tables import data_frame
@@ -17,10 +18,8 @@ _DIGITS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmnetFit(DirectModel):
+class GlmnetFit(LinkedFit):
     """An elastic-net path, with the fields of R's `glmnet`. `predict` uses `lambdaOpt`."""
-
-    responds_with_probabilities = True
 
     @property
     def lambda_(self) -> Floats:
@@ -80,6 +79,10 @@ class GlmnetFit(DirectModel):
         if s is not None and not np.ndim(s):
             tables = [table.iloc[:, 0] for table in tables]
         return dict(zip(self.labels, tables, strict=True)) if len(tables) > 1 else tables[0]
+
+    def _linear_predictor(self, x: Features) -> Floats:
+        scores = self.model.scores(x, [self.lambdaOpt])[0]
+        return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def __str__(self) -> str:
         """R's table. R's line for the call would list all the data, and is shortened."""

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arrays import Floats
+from rstack.core.features import Features
+from rstack.direct.kinds import LinkedFit
 from rstack.direct.model import DirectModel
 from rstack.errors import InputError
 from rstack.models.linear.distributions import DISTRIBUTIONS
@@ -149,10 +151,8 @@ class LmFit(LinearFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmFit(LinearFit):
+class GlmFit(LinearFit, LinkedFit):
     """A generalised linear model, with the fields of R's `glm`."""
-
-    responds_with_probabilities = True
 
     @property
     def fitted_values(self) -> pd.Series:
@@ -160,7 +160,7 @@ class GlmFit(LinearFit):
 
     @property
     def linear_predictors(self) -> pd.Series:
-        return self._by_row(self._solution(self.task.x.values))
+        return self._by_row(self._linear_predictor(self.task.x))
 
     @property
     def residuals(self) -> pd.Series:
@@ -211,6 +211,9 @@ class GlmFit(LinearFit):
     @property
     def _solution(self) -> Solution:
         return self.model.iterate.solution
+
+    def _linear_predictor(self, x: Features) -> Floats:
+        return self._solution(x.values)
 
     def _refit(self, outcome: pd.Series, design: pd.DataFrame, weights: Floats) -> Any:
         """Repeat R's last step, whose weights give its standard errors."""

@@ -10,11 +10,13 @@ from typing import Any, ParamSpec, TypedDict, TypeVar
 import pandas as pd
 
 from rstack.core.arguments import public
+from rstack.core.notices import warn_difference
 from rstack.core.task import Task
 from rstack.models.family import Ability, Candidate, Family
 from rstack.rbase.random import stream_for
 from rstack.rbase.tables import Printed
 from rstack.tuning.fitted import FittedModel
+from rstack.tuning.grid import NO_PARAMETER, frame_of
 from rstack.tuning.inputs import call_inputs, read_training_data
 from rstack.tuning.learner import Learner
 from rstack.tuning.origin import Origin
@@ -59,8 +61,13 @@ class DirectModel(FittedModel):
         return "x, y" if formula is None or self.origin is None else f"{formula}, data = data"
 
     @property
-    def _predictors(self) -> list[str]:
+    def xNames(self) -> list[str]:
+        """The predictors as the model saw them."""
         return list(self.task.x.names)
+
+    @property
+    def tuneValue(self) -> pd.DataFrame:
+        return frame_of({name: [value] for name, value in (self.candidate or NO_PARAMETER).items()})
 
     @property
     def _row_labels(self) -> pd.Index:
@@ -81,22 +88,10 @@ class DirectModel(FittedModel):
         return r_code(self)
 
 
-class BayesFit(DirectModel):
-    """The view of a `BayesRule`, which knows only the classes that had training rows."""
-
-    @property
-    def _classes(self) -> list[Any]:
-        return [self.labels[position] for position in self.model.present]
-
-    @property
-    def _class_names(self) -> list[str]:
-        return [self.task.classes[position] for position in self.model.present]
-
-
 View = TypeVar("View", bound=DirectModel)
 P = ParamSpec("P")
 
-_NOT_FOR_R = ("x", "y", "formula", "data", "grouping", "subset", "weights", "seed", "trace", "verbose")
+_NOT_FOR_R = ("x", "y", "formula", "data", "grouping", "seed", "trace", "verbose")
 
 
 def direct_function(function: Callable[P, View]) -> Callable[P, View]:
@@ -118,7 +113,7 @@ def direct_function(function: Callable[P, View]) -> Callable[P, View]:
 def read_direct(family: Family, x: Any, y: Any, inputs: Inputs, as_classes: bool = False) -> TrainingData:
     """Factors stay factors if the family can use them. Rows with missing cells are dropped only on request."""
     learner = Learner(family)
-    return read_training_data(
+    data = read_training_data(
         learner,
         call_inputs(x, y, inputs.get("formula"), inputs.get("data")),
         keep_factors=Ability.FACTORS in family.abilities,
@@ -127,6 +122,11 @@ def read_direct(family: Family, x: Any, y: Any, inputs: Inputs, as_classes: bool
         subset=inputs.get("subset"),
         as_classes=as_classes,
     )
+    if Ability.FACTORS in family.abilities and any(len(term) > 1 for term in data.blueprint.layout.terms):
+        warn_difference(
+            f"R's {family.name} ignores or refuses a formula's interactions; rstack adds their products."
+        )
+    return data
 
 
 def fit_read(

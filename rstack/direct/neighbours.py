@@ -24,7 +24,7 @@ class KnnFit(DirectModel):
         """The outcome, "y", and the predictors as the distance sees them, "X"."""
         return {
             "y": pd.Series(self.data.outcome_values(self.model.y), copy=True),
-            "X": pd.DataFrame(self.model.values, columns=self._predictors, copy=True),
+            "X": pd.DataFrame(self.model.values, columns=self.xNames, copy=True),
         }
 
     def __str__(self) -> str:

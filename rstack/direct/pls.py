@@ -54,7 +54,7 @@ class PlsFit(DirectModel):
         (4, 3)
         """
         model, count = self.model, self.ncomp if ncomp is None else check_whole("ncomp", ncomp, 1, self.ncomp)
-        values, names = model.projection[:count].T @ model.loadings[:count], self._predictors
+        values, names = model.projection[:count].T @ model.loadings[:count], self.xNames
         if check_flag("intercept", intercept):
             values = np.vstack([model.y_mean - model.x_mean / model.x_scale @ values, values])
             names.insert(0, "(Intercept)")

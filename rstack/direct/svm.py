@@ -18,7 +18,6 @@ from rstack.models.svm.e1071 import Svm, SvmLinear2
 from rstack.models.svm.family import SupportVectorFamily
 from rstack.rbase.tables import Printed
 from rstack.tuning.fitted import prediction_type
-from rstack.tuning.learner import spread
 from rstack.tuning.training_data import TrainingData
 
 
@@ -34,7 +33,7 @@ class SvmFit(DirectModel):
     @property
     def SV(self) -> pd.DataFrame:
         """The support vectors, scaled."""
-        return pd.DataFrame(self.model.expansion.vectors, self.index, self._predictors, copy=True)
+        return pd.DataFrame(self.model.expansion.vectors, self.index, self.xNames, copy=True)
 
     @property
     def coefs(self) -> Floats:
@@ -85,10 +84,8 @@ class SvmFit(DirectModel):
             return super().predict(newdata, type, na_action=na_action, seed=seed)
         if self.task.is_regression:
             raise InputError('type="decision" is for classification, and this model is a regression.')
-        x, index = self.rows_of(newdata)
-        seen, rows = self.fitted.usable(x)
-        decisions = spread(self._sign * self.model.decide(seen), rows, len(x), np.nan)
-        return pd.DataFrame(decisions, index, self._decision_names())
+        decisions, index = self._for_usable_rows(newdata, self.model.decide)
+        return pd.DataFrame(self._sign * decisions, index, self._decision_names())
 
     @public
     def plot(self, ax: Any = None) -> Any:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import check_choice, listing, suggestion
 from rstack.core.arrays import Array
 from rstack.core.features import Features, Levels
+from rstack.core.notices import warn
 from rstack.errors import InputError
 from rstack.formula.columns import Column, Table, pin
 from rstack.formula.evaluation import Evaluator
@@ -50,10 +53,14 @@ class Blueprint:
         found = table.read(self.variables)
         columns = {column.name: column.conform(found[column.name], unseen) for column in self.columns}
         evaluator = Evaluator(columns, self.memory, training=False, unseen=unseen)
-        values = [
-            encoded(evaluator.variable(expression), variable.levels, expression, unseen)
-            for expression, variable in zip(self.expressions, self.layout.variables, strict=True)
-        ]
+        values = []
+        for position, (expression, variable) in enumerate(
+            zip(self.expressions, self.layout.variables, strict=True)
+        ):
+            value = evaluator.variable(expression)
+            if unseen == "error":
+                value = _among_trained(value, variable.levels, expression, position not in self.layout.kept)
+            values.append(encoded(value, variable.levels, expression, unseen))
         return self.layout.features(values, len(table))
 
     def _matched(self, newdata: Any) -> Table:
@@ -91,6 +98,21 @@ def _lacking(absent: Sequence[str], spare: set[str], newdata: Any) -> InputError
 def encoded(value: Evaluated, levels: Levels | None, expression: Node, unseen: str) -> Array:
     """A variable as a layout takes it: numbers, or codes among the training levels."""
     if isinstance(value, Factor):
-        assert levels is not None
-        return codes_of(pin(value, levels, title(expression), unseen))
+        return codes_of(value if levels is None else pin(value, levels, title(expression), unseen))
     return value.values if isinstance(value, Matrix) else value
+
+
+def _among_trained(value: Evaluated, levels: Levels | None, expression: Node, has_dummies: bool) -> Evaluated:
+    """A level that was declared but had no training row is not new to R, which gives it no effect."""
+    if type(value) is not Factor or levels is None or value.names == levels.names:
+        return value
+    trained = np.isin(value.names, levels.names)
+    if not (empty := list(compress(value.names, ~trained & (value.counts > 0)))):
+        return value
+    if levels.ordered:
+        stand_in, places = "the level below", np.maximum(trained.cumsum() - 1, 0)
+    else:
+        stand_in = repr(levels.names[0]) if has_dummies else "missing"
+        places = np.where(trained, trained.cumsum() - 1, 0 if has_dummies else -1)
+    warn(f"No training row had the level {listing(empty)} of {title(expression)!r}. It counts as {stand_in}.")
+    return Factor(value.recoded(places), levels.names, levels.names, levels.ordered)

@@ -154,7 +154,7 @@ def pin(value: Factor, levels: Levels, title: str, unseen: str) -> Factor:
     """Code a column by the training levels. `unseen` says if another level is an "error" or "missing"."""
     if value.names == levels.names:
         return Factor(value.codes, value.labels, value.names, levels.ordered)
-    places = _places(value, levels.names)
+    places = _places(value, levels.names, title)
     if new := [
         name for name, place, n in zip(value.names, places, value.counts, strict=True) if n and place < 0
     ]:
@@ -168,7 +168,7 @@ def pin(value: Factor, levels: Levels, title: str, unseen: str) -> Factor:
     return Factor(value.recoded(places), levels.names, levels.names, levels.ordered)
 
 
-def _places(value: Factor, known: tuple[str, ...]) -> list[int]:
+def _places(value: Factor, known: tuple[str, ...], title: str) -> list[int]:
     """Match by text and then, across types, by meaning: True is "true", and 1 is "01"."""
     by_name = {name: place for place, name in enumerate(known)}
     meanings = [_meaning(name) for name in known]
@@ -177,6 +177,11 @@ def _places(value: Factor, known: tuple[str, ...]) -> list[int]:
     were_logical = set(known) <= set(TRUTH_NAMES)
 
     def place(label: Any, name: str) -> int:
+        if not isinstance(label, str | bool) and counts[_meaning(name)] > 1:
+            alike = listing(level for level in known if _meaning(level) == _meaning(name))
+            raise InputError(
+                f"Column {title!r} has the number {name}, which could be {alike}. Give it as text."
+            )
         if name in by_name or (isinstance(label, str) and not were_logical):
             return by_name.get(name, -1)
         return by_meaning.get(_meaning(name), -1)

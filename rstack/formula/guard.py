@@ -4,13 +4,12 @@ import numpy as np
 
 from rstack.core.arguments import listing
 from rstack.errors import InputError
-from rstack.formula.values import Text, parsed_number
+from rstack.formula.values import MISSING_MARKS, Text, parsed_number
 
 # Codes such as "1", "2", "3", "4+" are ordinary levels. It takes many numbers to suspect a column, or a
 # few along with other evidence: fractions, or strays that are only marks for a missing value.
 _MANY_NUMBERS = 20
 _FEW_NUMBERS = 5
-_MISSING_MARKS = {"", "?", ".", "-", "--", "na", "n/a", "n.a.", "#n/a", "nan", "null", "missing"}
 # An identifier has at least this many distinct values, and they are at least this share of its rows.
 _IDENTIFIERS = ((20, 0.9), (100, 0.5))
 
@@ -40,7 +39,7 @@ def _why_numbers(column: Text) -> str | None:
     if count < _FEW_NUMBERS or count < 2 * (len(values) - count):
         return None
     words = [name for name, number in zip(column.names, is_number, strict=True) if not number]
-    only_marks = bool(words) and all(word.strip().lower() in _MISSING_MARKS for word in words)
+    only_marks = bool(words) and all(word.strip().lower() in MISSING_MARKS for word in words)
     if not (count > _MANY_NUMBERS or only_marks or (values[is_number] % 1 > 0).any()):
         return None
     strays = np.flatnonzero(np.isnan(values) if is_number.all() else ~is_number)
@@ -48,6 +47,6 @@ def _why_numbers(column: Text) -> str | None:
         return ". Convert it with pandas.to_numeric()."
     return (
         f", because of {listing((column.names[level] for level in strays), most=3)} (first at position "
-        f"{np.isin(column.codes, strays).argmax()}). Correct those entries or make them missing, and convert "
-        "it with pandas.to_numeric()."
+        f"{np.isin(column.codes, strays).argmax()}). Correct those entries, or read them as missing "
+        "with na_strings=, or convert it with pandas.to_numeric()."
     )

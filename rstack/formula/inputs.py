@@ -19,7 +19,7 @@ from rstack.formula.evaluation import Evaluator
 from rstack.formula.guard import check_meant_as_factor
 from rstack.formula.syntax import Name, Node, fault, names_in, title
 from rstack.formula.terms import Terms
-from rstack.formula.values import Evaluated, Logical, Matrix, Text
+from rstack.formula.values import Evaluated, Logical, Matrix, Text, codes_of
 from rstack.rbase.factor import Factor
 from rstack.rbase.frames import as_series, filled_frame, has_column_names
 
@@ -39,7 +39,9 @@ class ModelData:
     blueprint: Blueprint
 
 
-def model_data(x: Any, y: Any, *, keep_factors: bool, na_action: str = "fail") -> ModelData:
+def model_data(
+    x: Any, y: Any, *, keep_factors: bool, na_action: str = "fail", logicals_are_numbers: bool = False
+) -> ModelData:
     """`x, y` is a formula and its data, or predictors and an outcome, which pair by position.
 
     Factors become dummies as in `model.matrix`, unless `keep_factors` leaves them as codes.
@@ -56,6 +58,9 @@ def model_data(x: Any, y: Any, *, keep_factors: bool, na_action: str = "fail") -
         for pair in zip(terms.variables, design.values, strict=True)
     )
     design = replace(design, values=tuple(used))
+    if logicals_are_numbers:
+        numeric = (codes_of(value) if isinstance(value, Logical) else value for value in design.values)
+        design = replace(design, values=tuple(numeric))
     own = table.copy({*(column.name for column in design.columns), *_columns_of(terms.response, table)}, rows)
     blueprint, features = design.build(
         named=isinstance(x, str) or has_column_names(x), keep_factors=keep_factors

@@ -32,6 +32,8 @@ Evaluated = Array | Factor | Matrix
 Value = Evaluated | Constant
 
 TRUTH_NAMES = ("FALSE", "TRUE")
+MISSING_MARKS = {"", "?", ".", "-", "--", "na", "n/a", "n.a.", "#n/a", "nan", "null", "missing"}
+"""What people write for a missing value, in lower case."""
 
 
 def logical(truth: Array, missing: Bools | bool = False) -> Logical:

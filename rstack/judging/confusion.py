@@ -17,6 +17,7 @@ from rstack.judging.inference import binomial_interval, binomial_p_value, mcnema
 from rstack.metrics.pairs import class_position
 from rstack.metrics.tables import agreement, class_statistics
 from rstack.rbase.factor import level_name
+from rstack.rbase.statistics import r_sum
 from rstack.tuning.report import resampling_name
 from rstack.tuning.result import TrainResult
 
@@ -121,7 +122,7 @@ def _resampled(fit: TrainResult, norm: str, dnn: Sequence[str] | None) -> Resamp
     total, count = resampled_tables(fit)
     table = total if norm == "none" else total / count
     if norm == "overall":
-        table = table / table.to_numpy().sum() * 100
+        table = table / r_sum(table.to_numpy().ravel(order="F")) * 100
     planned = len(fit.tuning.resamples)
     text = f"{resampling_name(fit.settings, planned)} Confusion Matrix"
     return ResampledConfusionMatrix(titled(table, dnn), norm, planned, text)

@@ -10,6 +10,7 @@ from rstack.core.arguments import listing
 from rstack.errors import InputError
 from rstack.metrics.pairs import as_pair, complete_rows, pair_classes
 from rstack.metrics.tables import cross_tabulate
+from rstack.rbase.frames import as_frame, has_column_names
 from rstack.rbase.numbers import as_matrix
 from rstack.tuning.result import TrainResult
 
@@ -32,6 +33,9 @@ def table_of_pairs(data: Any, reference: Any) -> pd.DataFrame:
 
 def given_table(data: Any) -> pd.DataFrame:
     """A class that was never predicted, or never true, is absent from one side of `pandas.crosstab`."""
+    if has_column_names(data) and not isinstance(data, pd.DataFrame | pd.Series):
+        data = as_frame(data, "data")  # a table without row labels has its columns' on both sides
+        data = data.set_axis(data.columns) if len(data) == len(data.columns) else data
     if not isinstance(data, pd.DataFrame | np.ndarray | list) or np.asarray(data, dtype=object).ndim != 2:
         raise InputError(
             "confusionMatrix needs reference, the true classes, unless data is a table or a fit."

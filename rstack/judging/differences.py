@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import check_whole, public
+from rstack.core.display import html_report
 from rstack.judging.inference import adjusted
 from rstack.rbase.format import format_numbers, format_p_values
 from rstack.rbase.tables import text_matrix
@@ -35,6 +36,11 @@ class DifferencesSummary:
             cells = text_matrix(table.to_numpy().T.tolist(), list(table), list(table), right=False)
             text += f"\n{metric} \n{cells}"
         return text
+
+    def _repr_html_(self) -> str:
+        key = f"Mean differences above the diagonal, p-values below (adjustment: {self.adjustment})."
+        tables = (table.rename_axis(metric) for metric, table in self.table.items())
+        return html_report("Paired differences", key, *tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +85,9 @@ class Differences:
         from rstack.plots.resamples import plot_differences
 
         return plot_differences(self, metric, ax)
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
 
     def __repr__(self) -> str:
         return (

@@ -118,6 +118,11 @@ def _measure(fit: FittedModel, use_model: bool, nonpara: bool) -> tuple[str, Imp
     own = fit.family.variable_importance(fit.fitted.model, fit.fitted.as_seen(task)) if use_model else None
     if own is not None:
         return fit.family.name, own
+    if fit.data.blueprint.formula is not None and fit.data.outcome_name not in fit.data.frame.columns:
+        warn_difference(
+            f"varImp scores the predictors against {fit.data.outcome_name}, which the model predicts. "
+            "caret scores them against the column inside it."
+        )
     return filter_importance(task.with_x(_variables(fit.data)), nonpara)
 
 

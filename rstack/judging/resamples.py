@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import check_choice, check_number, listing, public
+from rstack.core.display import html_report
 from rstack.core.notices import warn
 from rstack.errors import InputError
 from rstack.judging.differences import Differences
@@ -49,6 +50,10 @@ class ResamplesSummary:
         for metric, table in self.statistics.items():
             text += f"\n{metric} \n{number_matrix(table.to_numpy(dtype=float), self.models, list(table))}"
         return text
+
+    def _repr_html_(self) -> str:
+        tables = (table.rename_axis(metric) for metric, table in self.statistics.items())
+        return html_report(f"{len(self.models)} models on {self.resamples} resamples", *tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +138,9 @@ class Resamples:
         from rstack.plots.resamples import plot_resamples
 
         return plot_resamples(self, kind, metric, ax)
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
 
     def __repr__(self) -> str:
         heading = _heading("resamples.default(x = models)", self.models, len(self.values))

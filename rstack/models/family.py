@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from itertools import product
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,7 +40,10 @@ class Ability(Flag):
 
 @dataclass(frozen=True)
 class Parameter:
-    """A column of the tuning grid. `kind` is float, int, bool, str (with `choices`) or object (anything)."""
+    """A column of the tuning grid.
+
+    `kind` is float, int, Real (a whole number stays one), bool, str (with `choices`) or object (anything).
+    """
 
     name: str
     label: str
@@ -50,8 +54,9 @@ class Parameter:
     choices: tuple[str, ...] = ()
 
     def checked(self, value: Any) -> Any:
-        if self.kind is float:
-            return check_number(self.name, value, self.low, self.high, above_low=self.above_low)
+        if self.kind in (float, Real):
+            number = check_number(self.name, value, self.low, self.high, above_low=self.above_low)
+            return int(number) if self.kind is Real and number.is_integer() else number
         if self.kind is int:
             return check_whole(self.name, value, self.low, self.high)
         if self.kind is bool:
@@ -127,6 +132,8 @@ class Family:
     label: ClassVar[str]
     abilities: ClassVar[Ability]
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    logicals_are_numbers: ClassVar[bool] = False
+    """Whether R gives it a column of TRUE and FALSE as 1 and 0, though it takes factors."""
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         """caret's grid for `tuneLength`, in caret's row order, which assigns the seeds."""
@@ -157,6 +164,9 @@ class Family:
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         """Refuse, before any fitting, what cannot work on this task or its smallest training part."""
+
+    def note_factors_in_x(self, grid: Grid) -> None:
+        """Warn if R, given factors by `x, y`, silently fits another model than that of their dummies."""
 
     def for_run(self, *, probabilities: bool, final: bool) -> Self:
         """The family as caret sets it up for `classProbs`, in a resample or for the final fit."""

@@ -10,6 +10,7 @@ from rstack.core.arrays import Ints
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.errors import FitError, InputError
+from rstack.models.by_name import plain_values
 from rstack.models.family import Ability, Candidate, Grid, GridPredictions, Importance, StreamOf
 from rstack.models.forests import options
 from rstack.models.forests.draws import Bag, bag_of
@@ -27,6 +28,7 @@ class Forest(TunedByMtry):
     abilities = (
         Ability.ANY_OUTCOME | Ability.WEIGHTS | Ability.OUT_OF_BAG | Ability.FACTORS | Ability.EMPTY_CLASSES
     )
+    logicals_are_numbers = True
 
     ntree: int = 500
     replace: bool = True
@@ -48,6 +50,9 @@ class Forest(TunedByMtry):
             check_whole("nodesize", self.nodesize, 1, 2**31)
         if self.maxnodes is not None:
             check_whole("maxnodes", self.maxnodes, 2)
+        for name in ("classwt", "cutoff", "sampsize"):
+            if np.iterable(value := getattr(self, name)):
+                object.__setattr__(self, name, plain_values(name, value))
         if self.strata is not None:
             if not options.is_stratified(self.sampsize):
                 raise InputError("strata needs a sampsize with one value for each stratum.")
@@ -124,6 +129,11 @@ class Forest(TunedByMtry):
             raise InputError(
                 "In train, strata must be the outcome, since other values would not follow their rows "
                 "into a resample. Leave it out, or call randomForest."
+            )
+        if self.strata is not None:
+            warn_difference(
+                "caret hands every resample the strata of all the rows, which then belong to other rows. Here "
+                "they follow their rows. Without strata, sampsize is by class on both sides."
             )
         if task.weights is not None:
             warn_difference(

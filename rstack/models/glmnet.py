@@ -131,6 +131,9 @@ class Glmnet(Family):
                 "scale. rstack scores the predicted counts."
             )
 
+    def note_factors_in_x(self, grid: Grid) -> None:
+        warn_difference("R's glmnet leaves the factors in x out of the model; rstack makes dummies of them.")
+
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> GlmnetModel:
         path = trace(*self._prepare(Sample.of(task)), candidate["alpha"])
         return GlmnetModel(self._family_for(task), path, candidate["lambda"])

@@ -6,6 +6,7 @@ import numpy as np
 
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
+from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
 from rstack.models.family import (
     Ability,
@@ -50,6 +51,13 @@ class Lm(Family):
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         return [{"intercept": True}]
+
+    def note_factors_in_x(self, grid: Grid) -> None:
+        if not all(candidate["intercept"] for candidate in grid):
+            warn_difference(
+                "Without an intercept, R's lm gives the first factor in x a column for every level. rstack "
+                "leaves out its first level, as caret does by formula."
+            )
 
     def fit(self, task: Task, candidate: Candidate, stream: Stream) -> LmModel:
         intercept = bool(candidate["intercept"])

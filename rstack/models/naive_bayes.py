@@ -200,6 +200,11 @@ def _check_columns(summaries: ColumnSummaries, usekernel: bool) -> None:
         )
     if ((summaries.counts < summaries.sizes[:, None]) & summaries.numeric).any():
         warn_difference("klaR's NaiveBayes stops at a missing number in the training rows; rstack skips it.")
+    if not summaries.counts.all():
+        warn_difference(
+            "A class has no value of a factor, and klaR's NaiveBayes then gives NaN posteriors; "
+            "rstack finds all its levels equally likely."
+        )
 
 
 def _densities(summaries: ColumnSummaries, used: Bools, least: Floats, adjust: float) -> KernelDensities:

@@ -12,7 +12,7 @@ from rstack.core.arrays import Array, Floats, Ints
 from rstack.core.features import Features
 from rstack.core.notices import warn_difference
 from rstack.core.task import Split, Task
-from rstack.models.by_name import number_for_each
+from rstack.models.by_name import number_for_each, plain_values
 from rstack.models.cart.complexity import cp_table, pruned_table
 from rstack.models.cart.control import Control
 from rstack.models.cart.costs import Costs, Parms
@@ -32,6 +32,7 @@ from rstack.models.family import (
     StreamOf,
     paired,
 )
+from rstack.models.priors import plain_prior
 from rstack.rbase.stream import Stream
 
 TREE_ABILITIES = (
@@ -74,6 +75,7 @@ class Rpart(Family):
     name = "rpart"
     label = "CART"
     abilities = TREE_ABILITIES
+    logicals_are_numbers = True
     parameters = (Parameter("cp", "Complexity Parameter", low=0),)
 
     parms: Mapping[str, Any] | None = None
@@ -90,6 +92,10 @@ class Rpart(Family):
 
     def __post_init__(self) -> None:
         _ = self.settings
+        if self.cost is not None:
+            object.__setattr__(self, "cost", plain_values("cost", self.cost))
+        if isinstance(self.parms, Mapping) and "prior" in self.parms:
+            object.__setattr__(self, "parms", {**self.parms, "prior": plain_prior(self.parms["prior"])})
 
     @cached_property
     def settings(self) -> Control:

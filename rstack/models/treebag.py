@@ -82,6 +82,7 @@ class Treebag(Family):
     name = "treebag"
     label = "Bagged CART"
     abilities = TREE_ABILITIES | Ability.OUT_OF_BAG
+    logicals_are_numbers = True
 
     nbagg: int = 25
     control: Mapping[str, Any] | None = None

@@ -15,6 +15,8 @@ def as_frame(value: Any, argument: str) -> pd.DataFrame:
         return value
     if _is_polars(value, "DataFrame"):
         return pd.DataFrame({column.name: _from_polars(column) for column in value})
+    if _is_table(value):
+        return _from_other_table(value, argument)
     if isinstance(value, Mapping):
         return _from_columns(value, argument)
     if _is_records(value):
@@ -46,7 +48,7 @@ def has_column_names(value: Any) -> bool:
     """Whether the names in `as_frame(value)` are the user's own."""
     if _is_labelled_vector(value):
         return getattr(value, "name", None) not in (None, "")
-    return isinstance(value, pd.DataFrame | Mapping) or _is_polars(value, "DataFrame") or _is_records(value)
+    return _is_table(value) or isinstance(value, Mapping) or _is_records(value)
 
 
 def as_series(value: Any, argument: str) -> pd.Series:
@@ -73,6 +75,10 @@ def _check_one_column(count: int, argument: str) -> None:
         raise InputError(f"{argument} must be one column, not {count}. Select the column that you mean.")
 
 
+def _is_table(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or hasattr(type(value), "columns")
+
+
 def _is_polars(value: Any, kind: str) -> bool:
     return type(value).__name__ == kind and type(value).__module__.startswith("polars")
 
@@ -96,6 +102,15 @@ def _from_polars(column: Any) -> pd.Series:
     if kind == "Enum":
         return pd.Series(pd.Categorical(column.to_list(), list(column.dtype.categories)), name=column.name)
     return pd.Series(column.to_list(), name=column.name)
+
+
+def _from_other_table(table: Any, argument: str) -> pd.DataFrame:
+    """As an array it would lose its names, and its columns would be matched by position."""
+    if not hasattr(table, "to_pandas"):
+        raise InputError(
+            f"{argument} is a {type(table).__name__} that is not in memory. Make it a pandas frame."
+        )
+    return table.to_pandas()
 
 
 def _from_columns(columns: Mapping[Any, Any], argument: str) -> pd.DataFrame:

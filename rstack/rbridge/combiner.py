@@ -6,16 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstack.combiners.base import Combination
 from rstack.combiners.pool import OFFSET_PENALTY
 from rstack.combiners.spectrum import RANK_CUTOFF
 from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.core.task import Task
+from rstack.errors import InputError
 from rstack.models.family import Candidate, Family
 from rstack.rbase.stream import Stream
+from rstack.rbase.tables import Printed
 from rstack.rbridge import session
 from rstack.rbridge.syntax import literal
 from rstack.rbridge.verdict import CONVERGED, SAME, Comparison, items_check, numbers_check
+from rstack.tuning.result import TrainResult
 
 _SETTING = """
 P <- as.matrix(P); new <- as.matrix(new); classifies <- is.factor(y)
@@ -25,9 +29,9 @@ weighted <- function(x, w) Reduce(`+`, lapply(seq_along(w), function(j) w[j] * b
 softmax <- function(s) prop.table(exp(s - apply(s, 1, max)), 1)
 linear <- function(solver) if (classifies) new %*% solver(P, Y) else
   mean(y) + sweep(new, 2, colMeans(P)) %*% solver(scale(P, scale = FALSE), Y)
-minimum <- function(start, loss, gradient, lower = -Inf)
+minimum <- function(start, loss, gradient, lower = -Inf, unit = 1)
   optim(start, loss, gradient, method = "L-BFGS-B", lower = lower,
-        control = list(factr = 0, pgtol = 0, maxit = 1e4, lmm = 50))$par
+        control = list(factr = 0, pgtol = 0, maxit = 1e4, lmm = 50, parscale = rep_len(unit, length(start))))$par
 """
 
 # On each subset of the learners the minimum has a closed form. The best one with no negative weight wins.
@@ -57,7 +61,8 @@ _DEFINITIONS = {
           fitted <- function(b) softmax(X %*% matrix(b, ncol = K))
           B <- matrix(ncol = K, minimum(numeric(ncol(X) * K),
             function(b) sum(b * pull(b)) / 2 - sum(log(pmax(fitted(b)[Y == 1], 1e-300))),
-            function(b) pull(b) + crossprod(X, fitted(b) - Y)))
+            function(b) pull(b) + crossprod(X, fitted(b) - Y),
+            unit = (nrow(X) + penalty * c(0, unit^-2))^-0.5))
         }
         softmax(design(new) %*% B)""",
     "nw": """shape <- switch(kernel, gaussian = function(u) exp((min(u)^2 - u^2) / 2),
@@ -102,6 +107,18 @@ def definition(family: Family, candidate: Candidate, penalty: float = 0.0) -> st
     return f"{assignments}{_SETTING}unname(cbind({{{_DEFINITIONS[family.name]}}}))"
 
 
+def combiner_code(combiner: TrainResult) -> Printed:
+    if not isinstance(model := combiner.fitted.model, Combination):
+        raise InputError(
+            f"r_code writes out a stack's combiner, and {combiner.method} is a method of train. Use compare_with_r."
+        )
+    inputs = (
+        "# `P` is the stack's posteriors, `y` their outcome, and `new` the learners' posteriors of new rows."
+    )
+    code = definition(combiner.family, combiner.fitted.candidate, getattr(model, "penalty", 0.0))
+    return Printed(f"{inputs}\n{code}")
+
+
 def _in_r(code: str, task: Task) -> Floats:
     session.require(["MASS", "nnet"])
     y = task.y if task.is_regression else pd.Categorical(task.y, range(len(task.classes)))
@@ -115,7 +132,7 @@ def own_scores(family: Family, model: Any, new: Features) -> Floats:
     return model.posterior(new, Stream.seeded(1)) if as_probabilities else model.score(new)
 
 
-def compare_combiner(combiner: Any) -> Comparison:
+def compare_combiner(combiner: TrainResult) -> Comparison:
     """`combiner` is a stack's: `train`'s result on the learners' posteriors."""
     family, fitted = combiner.family, combiner.fitted
     task = fitted.as_seen(combiner.data.task)

@@ -15,6 +15,7 @@ from rstack.models.family import Ability
 from rstack.rbase.collation import sorts_by_code_point
 from rstack.rbridge import session
 from rstack.rbridge.combiner import compare_combiner
+from rstack.rbridge.preparation import remarks
 from rstack.rbridge.script import Script, origin_of, script_of
 from rstack.rbridge.syntax import literal
 from rstack.rbridge.verdict import Check, Comparison, items_check, numbers_check
@@ -89,7 +90,7 @@ def compare_with_r(fit: Any) -> Comparison:
         if isinstance(fit.combiner.fitted.model, Combination):
             return compare_combiner(fit.combiner)
         fit = _as_one_call(fit.combiner)
-    origin, script = origin_of(fit), script_of(fit)
+    origin, script = origin_of(fit), script_of(fit, on_kept_rows=True)
     if not len(fit.data.task):
         raise InputError("This fit kept no training rows for R to use. Train it with returnData=True.")
     session.require([script.package])
@@ -104,7 +105,7 @@ def compare_with_r(fit: Any) -> Comparison:
     )
     theirs = _their_side(fit, found)
     checks = tuple(_checks(fit, ours, theirs))
-    causes = () if all(check.same for check in checks) else _causes(fit)
+    causes = tuple(remarks(fit.data)) if all(check.same for check in checks) else _causes(fit)
     title = f"{fit.family.label}: rstack beside {script.package}"
     return Comparison(title, checks, ours, theirs, (origin.seconds, found["seconds"][0]), causes)
 

@@ -1,6 +1,5 @@
 """A fit's call as an R script. Names and labels appear only quoted."""
 
-import re
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,12 +8,16 @@ import pandas as pd
 
 from rstack.direct.model import DirectModel
 from rstack.errors import InputError
+from rstack.formula.absence import na_action_of
+from rstack.models.by_name import one_for_each
+from rstack.models.glm import GlmModel
 from rstack.models.registry import METHODS
-from rstack.rbase.collation import sort_key
-from rstack.rbase.factor import as_factor, is_factor, level_name
+from rstack.rbase.factor import as_factor, level_name
 from rstack.rbase.stream import Stream
 from rstack.rbase.tables import Printed
-from rstack.rbridge.syntax import Code, call, is_plain_name, literal, named
+from rstack.rbridge import preparation
+from rstack.rbridge.names import class_stand_ins, column_stand_ins, formula_with
+from rstack.rbridge.syntax import Code, call, named
 from rstack.tuning.control import TrainControl, trainControl
 from rstack.tuning.methods import ACCEPTED_AND_UNUSED
 from rstack.tuning.origin import Origin
@@ -36,7 +39,6 @@ PACKAGES = {
 }
 _FORMULA_ONLY = ("rpart", "multinom", "nnet")
 _ONLY_HERE = {"multiclass": "ovo", "distance": "euclidean", "variance_floor": 0}
-_LISTS = ("control", "parms")
 _QUIET: dict[str, dict[str, Any]] = {
     "nnet": {"trace": False, "MaxNWts": 10**6},
     "multinom": {"trace": False, "MaxNWts": 10**6},
@@ -63,23 +65,19 @@ def r_code(fit: TrainResult | DirectModel) -> Printed:
     return Printed("\n".join([*lines, script.fitting, "print(fit)"]))
 
 
-def script_of(fit: TrainResult | DirectModel) -> Script:
-    origin = origin_of(fit)
+def script_of(fit: TrainResult | DirectModel, *, on_kept_rows: bool = False) -> Script:
+    """For the data as the user gave them or, `on_kept_rows`, as the fit holds them."""
+    origin, data = origin_of(fit), fit.data
     classes = _class_names(fit)
-    arguments = {name: _argument(name, value, fit, classes) for name, value in origin.arguments.items()}
-    arguments = {
-        name: value for name, value in arguments.items() if name not in (*ACCEPTED_AND_UNUSED, *_ONLY_HERE)
-    }
-    if isinstance(fit, TrainResult):
-        recipe = fit.fitted.learner.recipe
-        leading = {"method": fit.method} | ({"preProcess": recipe.methods} if recipe else {})
-        arguments = leading | arguments | {"trControl": control_call(fit.settings)}
-    if fit.data.task.weights is not None:
-        arguments["weights"] = fit.data.task.weights
-    fitting = call(origin.function, _inputs(fit, origin), **arguments, **_QUIET.get(fit.family.name, {}))
-    preparation = _preparation(fit, classes)
+    stand_ins = column_stand_ins([*data.frame.columns, *data.blueprint.removed])
+    lines = [
+        *preparation.selection(data, {} if on_kept_rows else origin.arguments),
+        *preparation.factors(data, classes),
+        *preparation.renaming(data, stand_ins),
+    ]
+    fitting = call(origin.function, _inputs(fit, origin, stand_ins), **_arguments(fit, origin, classes))
     return Script(
-        PACKAGES[origin.function], preparation, seeding(origin.stream()), f"fit <- {fitting.text}", classes
+        PACKAGES[origin.function], lines, seeding(origin.stream()), f"fit <- {fitting.text}", classes
     )
 
 
@@ -90,7 +88,8 @@ def origin_of(fit: Any) -> Origin:
         )
     if fit.origin is None or fit.origin.function not in PACKAGES:
         raise InputError(
-            "This model is a part of another fit, and has no call of its own. Use the whole fit."
+            "This model is a part of another fit, and has no call of its own. "
+            "Use the whole fit: the result of train, or the stack."
         )
     if isinstance(fit, TrainResult) and (fit.method not in METHODS or fit.method == "extraTrees"):
         raise InputError(f"R has no counterpart of the method {fit.family.name}. Choose one of caret's.")
@@ -134,71 +133,55 @@ def control_call(control: TrainControl) -> Code:
 
 
 def _class_names(fit: TrainResult | DirectModel) -> tuple[str, ...]:
-    """caret's probabilities need names that R could give to variables. Stand-ins sort as the labels do."""
-    classes = fit.data.task.classes
+    """caret's probabilities need names that R could give to variables, and so do klaR's."""
     needs_plain = isinstance(fit, TrainResult) or fit.family.name in ("rda", "nb")
-    if not needs_plain or all(map(is_plain_name, classes)) or _outcome_variable(fit) is None:
-        return classes
-    ranked = sorted(classes, key=sort_key)
-    return tuple(f"class{ranked.index(name) + 1:0{len(str(len(classes)))}}" for name in classes)
+    classes = fit.data.task.classes
+    return class_stand_ins(classes) if needs_plain and preparation.outcome_variable(fit.data) else classes
 
 
-def _outcome_variable(fit: TrainResult | DirectModel) -> str | None:
-    """The R variable that holds the classes, unless the formula computes them."""
-    if fit.data.blueprint.formula is None:
-        return "y"
-    title = fit.data.outcome_name or ""
-    for column in (title, re.sub(r"^(?:as\.)?factor\(`?(.*?)`?\)$", r"\1", title)):
-        if column in fit.data.frame.columns:
-            return f"data[[{literal(column)}]]"
-    return None
-
-
-def _preparation(fit: TrainResult | DirectModel, classes: tuple[str, ...]) -> list[str]:
-    """State each factor's levels, since R would sort them by its own locale."""
-    data, lines = fit.data, []
-    frame = "x" if data.blueprint.formula is None else "data"
-    for name in data.blueprint.variables:
-        column = data.frame[name]
-        if is_factor(column) and (frame == "x" or not pd.api.types.is_bool_dtype(column)):
-            factor = as_factor(column, name).without_empty_levels()
-            lines.append(
-                _factor_line(f"{frame}[[{literal(name)}]]", factor.names, factor.names, factor.ordered)
-            )
-    if classes and (outcome := _outcome_variable(fit)):
-        lines.append(_factor_line(outcome, data.task.classes, classes, ordered=False))
-    return lines
-
-
-def _factor_line(variable: str, levels: tuple[str, ...], labels: tuple[str, ...], ordered: bool) -> str:
-    more = ({} if labels == levels else {"labels": labels}) | ({"ordered": True} if ordered else {})
-    return f"{variable} <- {call('factor', Code(variable), levels=levels, **more).text}"
-
-
-def _inputs(fit: TrainResult | DirectModel, origin: Origin) -> Code:
+def _inputs(fit: TrainResult | DirectModel, origin: Origin, stand_ins: dict[str, str]) -> Code:
     if (formula := fit.data.blueprint.formula) is not None:
-        return Code(f"{formula}, data = data")
+        return Code(f"{formula_with(formula, stand_ins)}, data = data")
     if origin.function in _FORMULA_ONLY:
         return Code(".outcome ~ ., data = cbind(x, .outcome = y)")
     return Code("x, y")
 
 
+def _arguments(fit: TrainResult | DirectModel, origin: Origin, classes: tuple[str, ...]) -> dict[str, Any]:
+    passed_over = (*ACCEPTED_AND_UNUSED, *_ONLY_HERE, "subset", "weights", "link")
+    given = {name: value for name, value in origin.arguments.items() if name not in passed_over}
+    arguments = {name: _argument(name, value, fit, classes) for name, value in given.items()}
+    if isinstance(fit, TrainResult):
+        recipe = fit.fitted.learner.recipe
+        leading = {"method": fit.method} | ({"preProcess": recipe.methods} if recipe else {})
+        arguments = leading | arguments | {"trControl": control_call(fit.settings)}
+    if isinstance(model := fit.fitted.model, GlmModel) and origin.arguments.keys() & {"family", "link"}:
+        arguments["family"] = call(model.distribution, link=model.link)
+    if fit.data.task.weights is not None:
+        arguments["weights"] = preparation.WEIGHTS
+    return arguments | _QUIET.get(fit.family.name, {})
+
+
 def _argument(name: str, value: Any, fit: TrainResult | DirectModel, classes: tuple[str, ...]) -> Any:
-    if name == "tuneGrid":
-        return pd.DataFrame(value) if value[0] else None
-    if name == "na_action":
-        return Code("na." + re.sub(r"^na[._]", "", value))
-    if (
-        name == "family"
-        and isinstance(value, str)
-        and (link := re.fullmatch(r"(\w+)\(\W*(?:link)?\W*(\w*)\W*\)", value))
-    ):
-        return call(link[1], *filter(None, [link[2]]))
-    if not isinstance(value, dict):
-        return value
-    if name in _LISTS:
-        return {key: _argument(key, item, fit, classes) for key, item in value.items()}
-    # A dict by class is a named vector, put in level order for the functions that ignore its names.
-    by_name = {level_name(label): item for label, item in value.items()}
-    pairs = zip(fit.data.task.classes, classes, strict=True)
-    return named("c", {in_r: by_name[own] for own, in_r in pairs if own in by_name})
+    match name, value:
+        case "tuneGrid", _:
+            return pd.DataFrame(value) if value[0] else None
+        case "na_action", _:
+            return Code(f"na.{na_action_of(value)}")
+        case "loss", _:
+            return np.array(value, dtype=np.float64)
+        case "strata", _:
+            strata = as_factor(value, name)
+            return call("factor", strata.codes, levels=range(len(strata.names)), labels=strata.names)
+        case "control" | "parms", dict():
+            return {key: _argument(key, item, fit, classes) for key, item in value.items()}
+        case "cost", dict():
+            return one_for_each(name, value, fit.fitted.as_seen(fit.data.task).x.names)
+        case "sampsize", dict() if stated := getattr(fit.family, "strata", None):
+            return one_for_each(name, value, stated.names)
+        case _, dict():
+            # A named vector, put in level order for the functions that ignore its names.
+            by_name = {level_name(label): item for label, item in value.items()}
+            pairs = zip(fit.data.task.classes, classes, strict=True)
+            return named("c", {in_r: by_name[own] for own, in_r in pairs if own in by_name})
+    return value

@@ -29,13 +29,22 @@ def _r() -> Any:
     return rinterface
 
 
-# Leaves R's stream, sample kind and collation to the code, but keeps its chatter and warnings quiet.
+# Leaves R's stream, sample kind and collation to the code, but keeps it quiet.
+# caret's errors often say only "Stopping", with the cause in an earlier warning.
 _EVALUATE = """
-function(code, names, values) tryCatch({
-  scope <- list2env(stats::setNames(values, names), parent = globalenv())
-  utils::capture.output(value <- suppressMessages(suppressWarnings(eval(parse(text = code), scope))))
-  list(value)
-}, error = conditionMessage)
+function(code, names, values) {
+  first <- NULL
+  hush <- function(warning) {
+    if (is.null(first)) first <<- conditionMessage(warning)
+    tryInvokeRestart("muffleWarning")
+  }
+  tryCatch({
+    scope <- list2env(stats::setNames(values, names), parent = globalenv())
+    utils::capture.output(
+      value <- suppressMessages(withCallingHandlers(eval(parse(text = code), scope), warning = hush)))
+    list(value)
+  }, error = function(error) paste(c(conditionMessage(error), first), collapse = "\\nIts first warning: "))
+}
 """
 
 

@@ -45,7 +45,8 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if self.same:
-            return f"The same as R. The largest difference is {max(check.difference for check in self.checks):.2g}."
+            largest = max(check.difference for check in self.checks)
+            return "\n".join([f"The same as R. The largest difference is {largest:.2g}.", *self.causes])
         items = ", ".join(check.item for check in self.checks if not check.same)
         causes = self.causes or ("No known cause applies. Check that R has caret 7.0, and please report it.",)
         return "\n".join([f"Differs from R in: {items}.", *causes])

@@ -1,9 +1,9 @@
 """The type of a column of text cells: logical, whole numbers, numbers or text, tried in R's order."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +13,7 @@ from rstack.reading.header import Header
 
 _TRUE = ["TRUE", "T", "True", "true"]
 _FALSE = ["FALSE", "F", "False", "false"]
+_MOST_MARKED = 200
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 # By decimal mark: what may stand between groups of thousands, and a whole cell that is a number.
 _GROUPERS = {".": "[, '\u00a0\u202f]", ",": "[. '\u00a0\u202f]"}
@@ -27,9 +28,16 @@ _NUMBERS = {
 
 @dataclass(frozen=True)
 class Notation:
-    """How a file writes numbers and missing values. `samples` are each column's first present cells."""
+    """How a file writes numbers and missing values. `samples` are each column's first present cells.
+
+    `separator` is None for a workbook, and `is_stated` whether the user named the decimal mark.
+    """
 
     dec: str
+    is_stated: bool
+    separator: str | None
+    names: list[str]
+    text_columns: Collection[str]
     absent: list[str]
     samples: list[list[str]]
 
@@ -40,10 +48,34 @@ class Notation:
         separator: str | None,
         dec: str | None = None,
         na_strings: Sequence[str] = ("NA",),
+        text_columns: Collection[str] = (),
     ) -> "Notation":
         absent = ["", *na_strings]
-        samples = [[cell for cell in column if cell not in absent] for column in header.first_cells]
-        return cls(dec or _decimal_mark(zip(header.names, samples, strict=True), separator), absent, samples)
+        samples = [
+            [] if name in text_columns else [cell for cell in column if cell not in absent]
+            for name, column in zip(header.names, header.first_cells, strict=True)
+        ]
+        mark = dec or _decimal_mark(zip(header.names, samples, strict=True), separator)
+        return cls(mark, dec is not None, separator, header.names, text_columns, absent, samples)
+
+    def for_all(self, cells: Sequence[pa.ChunkedArray]) -> "Notation":
+        """The first rows may have held only whole numbers, so the mark is judged again on the cells that have one."""
+        if self.is_stated:
+            return self
+        samples = [
+            sample + self._marked(column) if self._may_hide_a_mark(name, sample, column) else sample
+            for name, sample, column in zip(self.names, self.samples, cells, strict=True)
+        ]
+        return replace(self, dec=_decimal_mark(zip(self.names, samples, strict=True), self.separator))
+
+    def _may_hide_a_mark(self, name: str, sample: list[str], cells: pa.ChunkedArray) -> bool:
+        return (
+            cells.type == pa.string() and name not in self.text_columns and all(map(_WHOLE.fullmatch, sample))
+        )
+
+    def _marked(self, cells: pa.ChunkedArray) -> list[str]:
+        present = self._present(cells)
+        return present.filter(pc.match_substring_regex(present, "[.,]"))[:_MOST_MARKED].to_pylist()
 
     def likely_types(self) -> list[pa.DataType]:
         return [
@@ -53,10 +85,12 @@ class Notation:
             for sample in self.samples
         ]
 
-    def typed(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    def typed(self, name: str, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         if cells.type != pa.string():
             return cells
         present = self._present(cells)
+        if name in self.text_columns:
+            return present
         if present.null_count == len(present):
             return present.cast(pa.float64())
         first = next(cell.as_py() for cell in present if cell.is_valid)

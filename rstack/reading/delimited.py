@@ -25,6 +25,7 @@ def read_delimited(
     encoding: str | None = None,
     skip: int | None = None,
     header: bool | None = None,
+    keep_empty_rows: bool = False,
     **notation_options: Any,
 ) -> pd.DataFrame:
     data = after_lines(utf8_of(path, encoding), skip or 0)
@@ -40,7 +41,7 @@ def read_delimited(
     notation = Notation.of(found, dialect.separator, **notation_options)
     lines_above = (skip or 0) + found.lines_above
     cells = _cells(after_lines(data, found.lines_above), dialect, notation, lines_above)
-    return frame_from_cells(found.names, cells, notation)
+    return frame_from_cells(cells, notation, keep_empty_rows)
 
 
 def _rows(data: pa.Buffer, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:

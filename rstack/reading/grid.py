@@ -15,14 +15,17 @@ from rstack.reading.cells import Notation
 
 
 def frame_from_cells(
-    names: Sequence[str], cells: Sequence[pa.ChunkedArray], notation: Notation
+    cells: Sequence[pa.ChunkedArray], notation: Notation, keep_empty_rows: bool
 ) -> pd.DataFrame:
     """A nameless first column holds row names. Any other is dropped if blank, and otherwise given a name."""
     if pc.any(blank := blank_rows(cells)).as_py():
-        cells = [column.filter(pc.invert(blank)) for column in cells]
+        filled = pc.invert(blank)
+        end = np.flatnonzero(filled.to_numpy()).max(initial=-1) + 1
+        cells = [column[:end] if keep_empty_rows else column.filter(filled) for column in cells]
+    notation = notation.for_all(cells)
     columns = [
-        (name, notation.typed(column))
-        for name, column in zip(names, cells, strict=True)
+        (name, notation.typed(name, column))
+        for name, column in zip(notation.names, cells, strict=True)
         if name or not pc.all(_is_blank(column)).as_py()
     ]
     row_names = columns.pop(0)[1] if len(columns) > 1 and not columns[0][0] else None

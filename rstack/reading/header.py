@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rstack.core.arguments import listing
 from rstack.core.notices import warn
 from rstack.errors import InputError
+from rstack.formula.values import MISSING_MARKS
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 200, 10, 20_000
 
@@ -28,7 +29,7 @@ class Header(NamedTuple):
 
 def find_header(numbered_rows: Iterable[tuple[int, Row]], header: bool | None, *, titles: bool) -> Header:
     """Rows come with the number of lines above each. With `titles`, other text may stand above the table."""
-    head = _head(numbered_rows)
+    head, starts = _head(numbered_rows)
     rows = list(head.values())
     fields = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
     top = _count_titles(rows, fields) if titles else 0
@@ -36,6 +37,12 @@ def find_header(numbered_rows: Iterable[tuple[int, Row]], header: bool | None, *
     body = rows[first_row:]
     if not body:
         raise InputError(f"it has the header {listing(rows[top], most=4)} but no rows.")
+    if top and _may_be_header(rows[top - 1], body):
+        above, below = list(head)[top - 1 : top + 1]
+        raise InputError(
+            f"its header could be {listing(rows[top - 1], most=4)} or {listing(rows[top], most=4)}. Pass "
+            f"skip={above} for the first, or skip={below} for the second."
+        )
     if header is None and _looks_like_data(rows[top], body):
         raise InputError(
             f"its first row, {listing(rows[top], most=4)}, looks like data. Pass header=False if it is, or "
@@ -55,20 +62,23 @@ def find_header(numbered_rows: Iterable[tuple[int, Row]], header: bool | None, *
         )
     padded = [*[""] * names_rows, *names, *[""] * fields][:fields]
     first_cells = [*itertools.zip_longest(*body, [""] * fields, fillvalue="")][:fields]
-    return Header(padded, first_cells, list(head)[first_row], names_rows)
+    header_line = list(head)[top]
+    return Header(padded, first_cells, starts[starts.index(header_line) + (header is not False)], names_rows)
 
 
-def _head(numbered_rows: Iterable[tuple[int, Row]]) -> dict[int, Row]:
-    """The first rows that are not blank, with their cells trimmed."""
+def _head(numbered_rows: Iterable[tuple[int, Row]]) -> tuple[dict[int, Row], list[int]]:
+    """The first rows that are not blank, with their cells trimmed; and where the rows start, blank ones too."""
     head: dict[int, Row] = {}
+    starts = []
     for number, row in numbered_rows:
+        starts.append(number)
         if any(trimmed := [cell.strip() for cell in row]):
             head[number] = trimmed
         if len(head) == _MOST_ROWS or (len(head) >= _FEWEST_ROWS and len(head) * len(row) > _MOST_CELLS):
             break
     if not head:
         raise InputError("it is empty.")
-    return head
+    return head, starts
 
 
 def _count_titles(rows: Sequence[Row], fields: int) -> int:
@@ -96,14 +106,26 @@ def _heads_numbers(rows: Sequence[Row]) -> bool:
 
 
 def _looks_like_data(first: Row, body: Sequence[Row]) -> bool:
-    """Whether the first row has a number above every column of numbers, and no blank for row names."""
+    """Whether the first row has a number or a gap above every column of numbers, and no blank for row names."""
     numeric = [column for column, cell in enumerate(body[0]) if _NUMBER.fullmatch(cell)]
-    if not numeric or len(first) != len(body[0]):
+    if not numeric or len(first) != len(body[0]) or (numeric[0] == 0 and not first[0] and _counts_rows(body)):
         return False
     above = [first[column] for column in numeric]
     return any(map(_NUMBER.fullmatch, above)) and all(
-        _NUMBER.fullmatch(cell) or cell == "NA" for cell in above
+        _NUMBER.fullmatch(cell) or cell.lower() in MISSING_MARKS for cell in above
     )
+
+
+def _counts_rows(body: Sequence[Row]) -> bool:
+    starts = [row[0] for row in body]
+    return all(start.isdigit() for start in starts) and len(set(starts)) == len(starts)
+
+
+def _may_be_header(row: Row, body: Sequence[Row]) -> bool:
+    """Whether it has a name for each of two or more columns that most rows fill."""
+    filled = Counter(column for below in body for column, cell in enumerate(below) if cell)
+    usual = [column for column, count in filled.items() if 2 * count > len(body)]
+    return len(usual) > 1 and all(column < len(row) and row[column] for column in usual)
 
 
 def _is_units(body: Sequence[Row]) -> bool:

@@ -13,7 +13,7 @@ from rstack.reading.delimited import read_delimited
 from rstack.reading.r_files import read_r_file
 from rstack.reading.workbook import read_workbook
 
-_GRID_OPTIONS = ("dec", "skip", "header", "na_strings")
+_GRID_OPTIONS = ("dec", "skip", "header", "na_strings", "text_columns", "keep_empty_rows")
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -32,6 +32,11 @@ _READERS: dict[str, tuple[Any, tuple[str, ...]]] = {
 }
 
 
+def has_cells(path: str | os.PathLike[str]) -> bool:
+    """Whether the file is text or a workbook, whose types are found from what its cells spell."""
+    return "text_columns" in _READERS.get(Path(path).suffix.lower(), _TEXT)[1]
+
+
 @public
 def read_data(
     path: str | os.PathLike[str],
@@ -42,6 +47,8 @@ def read_data(
     skip: int | None = None,
     header: bool | None = None,
     na_strings: str | list[str] | None = None,
+    text_columns: str | list[str] | None = None,
+    keep_empty_rows: bool | None = None,
     sheet: str | int | None = None,
     name: str | None = None,
 ) -> pd.DataFrame:
@@ -66,6 +73,10 @@ def read_data(
         Whether the table starts with names. Without them, columns are called V1, V2, ...
     na_strings : str or list of str, optional
         What marks a missing value, in place of "NA". An empty cell is always missing.
+    text_columns : str or list of str, optional
+        Columns that stay text though they look like numbers, such as codes or versions.
+    keep_empty_rows : bool, optional
+        Keep a row whose cells are all empty, unless only such rows follow it.
     sheet : str or int, optional
         A sheet's name or 0-based position, if more than one has data.
     name : str, optional
@@ -96,24 +107,31 @@ def read_data(
         "encoding": encoding,
         "skip": None if skip is None else check_whole("skip", skip, 0),
         "header": None if header is None else check_flag("header", header),
-        "na_strings": None if na_strings is None else _texts(na_strings),
+        "na_strings": None if na_strings is None else _texts("na_strings", na_strings),
+        "text_columns": None if text_columns is None else _texts("text_columns", text_columns),
+        "keep_empty_rows": None
+        if keep_empty_rows is None
+        else check_flag("keep_empty_rows", keep_empty_rows),
         "sheet": sheet,
         "name": name,
     }
-    given = {option: value for option, value in options.items() if value is not None}
+    given: dict[str, Any] = {option: value for option, value in options.items() if value is not None}
     reader, applicable = _READERS.get(file.suffix.lower(), _TEXT)
     try:
         if surplus := [option for option in given if option not in applicable]:
             raise InputError(f"{listing(surplus)} does not apply to this kind of file. Leave it out.")
         if not file.exists():
             raise InputError("there is no such file.")
-        return reader(file, **given)
+        frame = reader(file, **given)
+        if absent := [name for name in given.get("text_columns", ()) if name not in frame.columns]:
+            raise InputError(f"it lacks the column {listing(absent)}. It has {listing(frame.columns)}.")
+        return frame
     except (InputError, OSError) as error:
         raise InputError(f"Cannot read {file}: {error}") from None
 
 
-def _texts(marks: Any) -> tuple[str, ...]:
+def _texts(argument: str, marks: Any) -> tuple[str, ...]:
     marks = [marks] if isinstance(marks, str) else marks
     if not (isinstance(marks, list | tuple) and all(isinstance(mark, str) for mark in marks)):
-        raise InputError(f"na_strings must be text or a list of texts, not {marks!r}.")
+        raise InputError(f"{argument} must be text or a list of texts, not {marks!r}.")
     return tuple(marks)

@@ -19,6 +19,7 @@ def read_workbook(
     sheet: str | int | None = None,
     skip: int | None = None,
     header: bool | None = None,
+    keep_empty_rows: bool = False,
     **notation_options: Any,
 ) -> pd.DataFrame:
     try:
@@ -31,7 +32,7 @@ def read_workbook(
     cells = [
         pa.chunked_array([column], pa.string()) for column in zip(*rows[found.lines_above :], strict=True)
     ]
-    return frame_from_cells(found.names, cells, Notation.of(found, None, **notation_options))
+    return frame_from_cells(cells, Notation.of(found, None, **notation_options), keep_empty_rows)
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:

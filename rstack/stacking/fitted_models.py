@@ -5,11 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rstack.core.arguments import listing
+from rstack.core.arrays import Floats
 from rstack.errors import InputError
 from rstack.models.family import Ability
 from rstack.rbase.names import free_name
+from rstack.rbase.numbers import numbers_or_codes
 from rstack.rbase.stream import Stream
 from rstack.stacking.posteriors import held_out_means, opinion
 from rstack.tuning.control import trainControl
@@ -26,7 +29,7 @@ def stackable(given: Any, n_jobs: int) -> dict[str, TrainResult]:
     (first_name, first), *others = models.items()
     for name, fit in models.items():
         _check_alone(name, fit)
-    if odd := [name for name, fit in others if not _same_outcome(fit, first)]:
+    if odd := [name for name, fit in others if not _same_rows(fit, first)]:
         raise InputError(
             f"{listing(odd)} was trained on other rows or another outcome than {first_name!r}. "
             "Train them all on the same data."
@@ -69,8 +72,25 @@ def _check_alone(name: str, fit: TrainResult) -> None:
         raise InputError(f"{name!r} gives no probabilities, which a stack combines. Leave it out.")
 
 
-def _same_outcome(fit: TrainResult, other: TrainResult) -> bool:
-    return fit.labels == other.labels and np.array_equal(fit.data.task.y, other.data.task.y)
+def _same_rows(fit: TrainResult, other: TrainResult) -> bool:
+    """Outcomes also line up when rows are sorted by class. Predictors may be rescaled, but keep their order."""
+    if fit.labels != other.labels or not np.array_equal(fit.data.task.y, other.data.task.y):
+        return False
+    frames = fit.data.frame, other.data.frame
+    known = set(other.data.blueprint.variables)
+    shared = [
+        name for name in fit.data.blueprint.variables if name in known and frames[1][name].nunique() > 1
+    ]
+    if not shared:
+        return frames[0].index.equals(frames[1].index) or any(
+            isinstance(f.index, pd.RangeIndex) for f in frames
+        )
+    return any(_rise_together(*(numbers_or_codes(frame[name]) for frame in frames)) for name in shared)
+
+
+def _rise_together(first: Floats, second: Floats) -> bool:
+    known = ~np.isnan(first + second)
+    return bool((np.diff(second[known][np.lexsort((second[known], first[known]))]) >= 0).all())
 
 
 def _with_held_out(fit: TrainResult, n_jobs: int) -> TrainResult:

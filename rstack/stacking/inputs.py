@@ -10,9 +10,8 @@ from rstack.errors import InputError
 from rstack.formula.inputs import model_data
 from rstack.formula.parser import parse
 from rstack.formula.syntax import names_in
-from rstack.rbase.factor import is_factor
 from rstack.rbase.frames import as_frame, as_series
-from rstack.tuning.outcome import few_whole_values
+from rstack.tuning.outcome import is_classification_for_stack
 from rstack.tuning.training_data import TrainingData
 
 FEWEST_ROWS = 4
@@ -37,7 +36,7 @@ def read_stack_data(
         raise InputError(
             f"A stack needs at least {FEWEST_ROWS} rows to hold some out, not {len(found.rows)}."
         )
-    training = TrainingData.of(found, _is_classification(found.response))
+    training = TrainingData.of(found, is_classification_for_stack(found))
     if groups is None:
         return training, None
     rows = len(as_frame(second, "data") if by_formula else as_series(second, "y"))
@@ -58,21 +57,3 @@ def _group_numbers(groups: Any, rows: int) -> Ints:
     if missing := int(series.isna().sum()):
         raise InputError(f"groups has {missing} missing values. Give every row a group.")
     return pd.factorize(series)[0]
-
-
-def _is_classification(outcome: pd.Series) -> bool:
-    name = str(outcome.name)
-    if is_factor(outcome):
-        return True
-    distinct = outcome.nunique()
-    if distinct == 1:
-        raise InputError(f"The outcome {name!r} has one value, so there is nothing to predict.")
-    if name.startswith("as.numeric("):
-        return False
-    if distinct > 2 and few_whole_values(outcome):
-        raise InputError(
-            f"The outcome {name!r} has {distinct} whole values, which may be classes or amounts. "
-            f"In a formula, write factor({name}) to classify, or as.numeric({name}) to regress; "
-            "with x and y, classify by passing rstack.factor(y)."
-        )
-    return distinct == 2

@@ -136,6 +136,12 @@ class Stack(Saveable):
         plots = {"weights": plot_weights, "agreement": plot_agreement}
         return plots[check_choice("kind", kind, plots)](self, ax)
 
+    def r_code(self) -> Printed:
+        """The combiner as R code, to run on `posteriors`. It needs no R."""
+        from rstack.rbridge.combiner import combiner_code
+
+        return combiner_code(self.combiner)
+
     @property
     def _score_names(self) -> list[Any]:
         return list(self.labels) or [self.combiner.data.outcome_name]

@@ -45,11 +45,19 @@ def _column_parts(column: pd.Series | pd.Index) -> dict[str, Any]:
     if dtype.kind in "iuf":
         return {"array": column.to_numpy(dtype=np.float64, na_value=np.nan)}
     codes, distinct = pd.factorize(column)
-    return {"codes": codes, "items": [_scalar(item) for item in distinct.tolist()]}
+    parts = {"codes": codes, "items": [_scalar(item) for item in distinct.tolist()]}
+    if isinstance(dtype, pd.PeriodDtype):
+        return parts | {"ordinals": distinct.asi8, "period": dtype.name}
+    if isinstance(dtype, pd.IntervalDtype):
+        return parts | {
+            "ends": [_column_parts(distinct.left), _column_parts(distinct.right)],
+            "closed": dtype.closed,
+        }
+    return parts | ({"dates": True} if distinct.inferred_type == "date" else {})
 
 
 def _scalar(item: Any) -> Any:
-    """Dates, periods and intervals can only be row labels or levels here, and are kept as their text."""
+    """Other objects can only be row labels or levels here, and are kept as their text."""
     return item if isinstance(item, str | int | float | np.generic) else str(item)
 
 
@@ -62,4 +70,11 @@ def _column(parts: dict[str, Any]) -> Any:
         return pd.Categorical.from_codes(
             parts["codes"], _column(parts["categories"]), ordered=parts["ordered"]
         )
-    return np.array([*parts["items"], None], dtype=object)[parts["codes"]]
+    if "period" in parts:
+        periods = pd.arrays.PeriodArray(parts["ordinals"], dtype=pd.PeriodDtype(parts["period"]))
+        return periods.take(parts["codes"], allow_fill=True)
+    if "ends" in parts:
+        intervals = pd.arrays.IntervalArray.from_arrays(*map(_column, parts["ends"]), closed=parts["closed"])
+        return intervals.take(parts["codes"], allow_fill=True)
+    items = [pd.Timestamp(item).date() for item in parts["items"]] if "dates" in parts else parts["items"]
+    return np.array([*items, None], dtype=object)[parts["codes"]]

@@ -1,19 +1,22 @@
 """What `train`'s result and the direct models share: prediction from frames, and saving."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import check_choice, public
+from rstack.core.arrays import Floats
 from rstack.core.features import Features
 from rstack.errors import InputError
 from rstack.models.family import Ability, Family
 from rstack.rbase.frames import index_of
 from rstack.rbase.random import stream_for
-from rstack.tuning.learner import FittedLearner
+from rstack.tuning.learner import FittedLearner, spread
 from rstack.tuning.training_data import TrainingData
 
 
@@ -83,6 +86,14 @@ class FittedModel(Saveable):
             raise InputError(f'{self.family.name} gives no probabilities. Use type="raw", or another method.')
         posterior = self.fitted.posterior(x, stream, len(self.labels))
         return pd.DataFrame(posterior, index=index, columns=list(self.labels))
+
+    def _for_usable_rows(
+        self, newdata: Any, compute: Callable[[Features], Floats]
+    ) -> tuple[Floats, pd.Index]:
+        """`compute` of the prepared rows, with NaN for those that lack a needed value; and their index."""
+        x, index = self.rows_of(newdata)
+        usable, rows = self.fitted.usable(x)
+        return spread(compute(usable), rows, len(x), np.nan), index
 
     def rows_of(self, newdata: Any) -> tuple[Features, pd.Index]:
         """The predictors of `newdata`, or of the training rows, before preprocessing; and their index."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rstack.core import limits
 from rstack.core.arguments import listing, public, suggestion
-from rstack.core.notices import warn
+from rstack.core.notices import warn_difference
 from rstack.core.task import Task
 from rstack.errors import InputError
 from rstack.models.family import Candidate, Family, Grid, crossed, paired
@@ -138,7 +138,9 @@ def feasible(family: Family, task: Task, grid: Grid, fewest_rows: int) -> Grid:
     kept = [candidate for candidate in grid if refusal([candidate]) is None]
     if not kept:
         raise error
-    warn(f"{len(grid) - len(kept)} of the {len(grid)} default candidates are left out: {error}")
+    warn_difference(
+        f"{len(grid) - len(kept)} of the {len(grid)} default candidates are left out, though caret lists them: {error}"
+    )
     return kept
 
 

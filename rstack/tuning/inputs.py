@@ -72,7 +72,10 @@ def read_training_data(
         weights = _checked_weights(learner.family, weights, len(table))
         weights = weights if subset is None else _subset(pd.Series(weights), subset).to_numpy()
     found = model_data(
-        *call_inputs(first, second, None, None, subset), keep_factors=keep_factors, na_action=na_action
+        *call_inputs(first, second, None, None, subset),
+        keep_factors=keep_factors,
+        na_action=na_action,
+        logicals_are_numbers=keep_factors and learner.family.logicals_are_numbers and learner.recipe is None,
     )
     if not learner.takes_missing:
         _refuse_missing(learner.family, found)

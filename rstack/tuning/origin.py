@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rstack.core.arrays import Array
 from rstack.core.notices import differences_so_far
+from rstack.models.by_name import plain_values
 from rstack.rbase.stream import Stream
+
+_BY_ROW = ("weights", "subset", "strata")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,7 @@ class Origin:
 
     @classmethod
     def at(cls, stream: Stream, function: str, arguments: Mapping[str, Any]) -> "Origin":
-        kept = {name: _own(value) for name, value in arguments.items() if value is not None}
+        kept = {name: _own(name, value) for name, value in arguments.items() if value is not None}
         return cls(function, kept, stream.seed, stream.state.copy())
 
     def after(self, started: float) -> "Origin":
@@ -40,9 +42,13 @@ class Origin:
         return Stream(self.state.copy(), self.seed)
 
 
-def _own(value: Any) -> Any:
-    if isinstance(value, pd.Series | pd.Index | pd.Categorical) or (
-        isinstance(value, np.ndarray) and value.dtype.hasobject
-    ):
-        return value.tolist()
-    return copy.deepcopy(value)
+def _own(name: str, value: Any) -> Any:
+    """A copy that can be saved. A vector's labels count, unless they are only those of the rows."""
+    if isinstance(value, Mapping):
+        return {key: _own(key, item) for key, item in value.items()}
+    if isinstance(value, np.generic) or not hasattr(value, "__array__"):
+        return copy.deepcopy(value)
+    if name not in _BY_ROW and np.ndim(value) == 1:
+        return plain_values(name, value)
+    array = np.array(value)
+    return array.tolist() if array.dtype.hasobject else array

@@ -102,9 +102,13 @@ def train(
         weights=weights,
         subset=subset,
     )
+    if training.task.x.has_factors:
+        family.note_factors_in_x(grid or ())
     stream = stream_for(seed)
     given = {"metric": metric, "maximize": maximize, "tuneGrid": grid, "tuneLength": tuneLength, **arguments}
-    origin = Origin.at(stream, "train", given | {"na_action": na_action}).after(started)
+    origin = Origin.at(
+        stream, "train", given | {"na_action": na_action, "subset": subset, "weights": weights}
+    ).after(started)
     search = Search(control, grid, tuneLength, metric, maximize)
     return train_on(learner, training, search, stream, origin, check_n_jobs(n_jobs))
 

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,17 @@ def fitted(method, *inputs, **settings):
     return rs.train(*inputs, method, **{"trControl": control, "tuneLength": 2, "seed": 1, **own, **settings})
 
 
+def fitted_by_x_y(method, frame):
+    x = frame.drop(columns="y")
+    loses_factors_in_r = method == "glmnet" and not x.select_dtypes("category").empty
+    with (
+        pytest.warns(rs.RDifferenceWarning, match="leaves the factors")
+        if loses_factors_in_r
+        else nullcontext()
+    ):
+        return fitted(method, x, frame["y"])
+
+
 def outputs(fit, data):
     return fit.predict(data, type="prob" if fit.labels else "raw", seed=1).to_numpy()
 
@@ -43,7 +55,7 @@ def outputs(fit, data):
 @pytest.mark.parametrize(("method", "data"), JOBS + [(name, "numeric3") for name in MANY_CLASSES])
 def test_shared_work_gives_the_plain_loop(method, data):
     frame = load(data)
-    fit = fitted(method, frame.drop(columns="y"), frame["y"])
+    fit = fitted_by_x_y(method, frame)
     task, grid = fit.fitted.learner.readable(fit.data.task), fit.tuning.board.grid
     family = fit.family.for_run(probabilities=bool(task.classes), final=False)
     numbers, memo = family.fit_numbers(grid), {}
@@ -104,7 +116,7 @@ def test_units_do_not_matter(method):
 @every_job
 def test_survives_saving_pickling_and_copying(method, data, tmp_path):
     frame = load(data)
-    fit = fitted(method, frame.drop(columns="y"), frame["y"])
+    fit = fitted_by_x_y(method, frame)
     fit.save(tmp_path / "fit")
     for again in (rs.load(tmp_path / "fit"), pickle.loads(pickle.dumps(fit)), copy.deepcopy(fit)):
         np.testing.assert_array_equal(outputs(again, frame), outputs(fit, frame))
@@ -175,3 +187,15 @@ def test_untidy_data_give_finite_numbers_or_a_clear_error(method, data, fault):
 def test_A1_a_misspelt_argument_is_refused(method, iris):
     with pytest.raises(TypeError, match="Did you mean 'trControl'"):
         rs.train("Species ~ .", iris, method=method, trcontrol=rs.trainControl())
+
+
+@every_job
+@pytest.mark.filterwarnings("ignore::rstack.errors.RDifferenceWarning")
+def test_a_declared_level_without_training_rows_is_predicted(method, data):
+    frame = load(data)
+    rare = frame["colour"].cat.categories[-1]
+    fit = fitted(method, "y ~ x1 + x2 + colour", frame[frame["colour"] != rare])
+    new = frame[frame["colour"] == rare]
+    with pytest.warns(rs.RStackWarning, match=f"No training row had the level '{rare}' of 'colour'"):
+        found = outputs(fit, new)
+    np.testing.assert_array_equal(found, outputs(fit, new.assign(colour=frame["colour"].cat.categories[0])))

@@ -68,7 +68,8 @@ def test_train_uses_the_weights_that_caret_drops(iris):
 
 def test_train_takes_only_the_outcome_as_strata(iris):
     settings = {"ntree": 5, "sampsize": [9, 9, 9], "trControl": FOLDS, "seed": 1}
-    given = rs.train("Species ~ .", iris, strata=iris["Species"], **settings)
+    with pytest.warns(rs.RDifferenceWarning, match="strata of all the rows"):
+        given = rs.train("Species ~ .", iris, strata=iris["Species"], **settings)
     pd.testing.assert_frame_equal(given.results, rs.train("Species ~ .", iris, **settings).results)
     with pytest.raises(InputError, match="strata must be the outcome"):
         rs.train("Species ~ .", iris, strata=np.arange(150) % 3, **settings)
@@ -137,3 +138,9 @@ def test_huge_predictors_give_the_same_votes(iris):
 def test_an_outcome_whose_squares_leave_the_range_is_refused(iris, scale):
     with pytest.raises(FitError, match="Rescale"):
         rs.randomForest(iris.iloc[:, :3], iris["Petal.Width"] * scale)
+
+
+def test_an_interaction_is_used_and_said_to_differ_from_r(iris):
+    with pytest.warns(rs.RDifferenceWarning, match="interactions"):
+        fit = rs.randomForest("Species ~ Sepal.Length * Sepal.Width", iris, ntree=3)
+    assert fit.xNames[-1] == "Sepal.Length:Sepal.Width"

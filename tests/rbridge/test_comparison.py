@@ -164,3 +164,112 @@ def test_a_fit_that_is_not_rs_is_caught(iris):
         dataclasses.replace(fit, tuning=dataclasses.replace(fit.tuning, board=board))
     )
     assert np.flatnonzero(~comparison.table["same"]).tolist() == [1]
+
+
+def run_script(fit, result, **data):
+    """The script as a user would run it: on the data as they were given."""
+    return session.run_isolated(f'RNGkind("default", "default", "default")\n{fit.r_code()}\n{result}', data)
+
+
+@live
+@pytest.mark.parametrize("weights", ["w", "vector", None])
+@pytest.mark.parametrize(
+    "subset", [None, np.arange(150) >= 40, np.arange(149, 20, -1)], ids=["all", "mask", "rows"]
+)
+def test_the_script_takes_the_subset_and_the_weights(iris, weights, subset):
+    data = iris.assign(w=1.0 + np.arange(150) % 3)
+    data.loc[[50, 90], "Sepal.Width"] = np.nan
+    given = data["w"] if weights == "vector" else weights
+    settings = {"weights": given, "subset": subset, "na_action": "omit", "trControl": THREE, "seed": 1}
+    fit = rs.train("Petal.Width ~ . - Species", data, "lm", **settings)
+    assert run_script(fit, "fit$results$RMSE", data=data) == pytest.approx(fit.results["RMSE"], rel=1e-10)
+    assert_same(fit)
+
+
+@live
+def test_the_script_takes_a_subset_of_x_and_y(iris):
+    x, y = iris.iloc[:, :4], iris["Species"]
+    fit = rs.train(x, y, "lda", subset=np.arange(150) >= 40, trControl=THREE, seed=1)
+    assert run_script(fit, "fit$results$Kappa", x=x, y=y) == pytest.approx(fit.results["Kappa"], rel=1e-10)
+
+
+@live
+def test_arguments_reach_r_in_its_own_forms(iris):
+    two, rows = load("mixed2"), iris[30:]
+    assert_same(rs.lda("Species ~ .", rows, prior=rows["Species"].value_counts(normalize=True)))
+    assert_same(rs.rpart("Species ~ .", iris, cost=dict(zip(iris.columns[3::-1], [9, 9, 1, 1], strict=True))))
+    assert_same(rs.rpart("y ~ .", two, parms={"loss": [[0, 2], [2, 0]]}))
+    assert_same(rs.train("y ~ .", two, "glm", family="binomial", link="probit", trControl=THREE))
+    gamma = "inverse.gaussian(link='log')"
+    assert_same(rs.train("Sepal.Length ~ Sepal.Width", iris, "glm", family=gamma, trControl=THREE))
+    sizes = {"b": 9, "a": 20}
+    assert_same(rs.randomForest("Species ~ .", iris, ntree=9, strata=["a", "b"] * 75, sampsize=sizes))
+
+
+@live
+@pytest.mark.filterwarnings("ignore::rstack.errors.RDifferenceWarning")
+def test_awkward_column_names_and_large_labels_reach_r(iris):
+    data = iris.set_axis(["sepal length", "sepal.length", "2nd", "a`b\"); stop('x')", "the class"], axis=1)
+    for method in ("rpart", "nb", "treebag"):
+        assert_same(rs.train("`the class` ~ . - `2nd`", data, method, trControl=THREE))
+    assert_same(rs.train("`the class` ~ log(`2nd`) + `sepal length`", data, "lda", trControl=THREE))
+    assert_same(rs.randomForest("`the class` ~ .", data, ntree=9))
+    assert_same(rs.knn3(data.iloc[:, :4], data["the class"]))
+    assert_same(rs.train("y ~ .", iris.iloc[:, :4].assign(y=np.repeat([100000, 200000, 5], 50)), "lda"))
+
+
+@live
+def test_trees_read_logical_columns_as_r_does():
+    data = load("mixed2")[["x1", "x2", "y"]].assign(
+        **{f"f{n}": load("mixed2")["x3"] > n / 4 for n in range(-2, 3)}
+    )
+    x, y = data.drop(columns="y"), data["y"]
+    for method, arguments in (("rpart", {}), ("treebag", {}), ("rf", {"ntree": 9})):
+        assert_same(rs.train(x, y, method, trControl=THREE, **arguments))
+    tree = rs.rpart("y ~ f0 + f1", data, seed=1)
+    assert run_script(tree, 'paste(capture.output(print(fit)), collapse = "\\n")', data=data) == [str(tree)]
+
+
+@live
+def test_a_fractional_mtry_is_rounded_as_in_r(iris):
+    assert_same(rs.train("Species ~ .", iris, ntree=9, tuneGrid={"mtry": [3**0.5, 2.5, 3]}, trControl=THREE))
+
+
+@live
+def test_a_declared_level_without_rows_is_predicted_as_in_r():
+    data = load("mixed_regression")
+    is_rare = data["colour"] == data["colour"].cat.categories[-1]
+    fit = rs.train("y ~ x1 + colour", data[~is_rare], "lm", trControl=THREE)
+    theirs = session.run(
+        'unname(predict(caret::train(y ~ x1 + colour, old, method = "lm"), new))',
+        {"old": data[~is_rare], "new": data},
+    )
+    with pytest.warns(rs.RStackWarning, match="No training row"):
+        np.testing.assert_allclose(fit.predict(data), theirs, rtol=1e-10)
+    assert "without its empty levels" in assert_same(fit).verdict
+
+
+@live
+def test_the_link_scale_and_the_combiners_code_are_rs(iris):
+    two = load("mixed2")
+    fit = rs.train("y ~ x1 + x2", two, "glm", trControl=THREE)
+    theirs = run_script(fit, "unname(predict(fit$finalModel, data))", data=two)
+    np.testing.assert_allclose(fit.finalModel.predict(two, "link"), theirs, rtol=1e-8)
+    stack = rs.stack("Species ~ .", iris, ["lda", "knn"], "ridge", seed=1)
+    sides = {"P": stack.posteriors, "y": iris["Species"], "new": stack.predict(iris, "learners", seed=1)}
+    np.testing.assert_allclose(
+        session.run("".join(stack.r_code()), sides), stack.predict(iris, "score", seed=1), atol=1e-8
+    )
+
+
+@live
+def test_r_reaches_the_logits_minimum_beside_a_direction_that_hardly_varies(iris):
+    twin = rs.caretModelSpec("rda", tuneGrid={"gamma": 1e-5, "lambda": 1})
+    comparison = assert_same(rs.stack("Species ~ .", iris, ["lda", twin, "knn"], "logit", seed=1))
+    assert comparison.table["difference"].max() < 1e-7
+
+
+@live
+def test_an_error_in_r_comes_with_the_warning_that_explains_it():
+    with pytest.raises(rs.RStackError, match="Stopping\nIts first warning: the cause"):
+        session.run('warning("the cause"); warning("an echo"); stop("Stopping")')

@@ -147,3 +147,33 @@ def test_repeated_names_and_a_row_of_units_warn(read):
         assert list(read("a,a,b\n1,2,3\n")) == ["a", "a.1", "b"]
     with pytest.warns(rs.RStackWarning, match="units"):
         read("a,b\ncm,kg\n1,2\n3,4\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,score,,\nann,absent,late,ill\nbob,1,,\ncid,2,,\ndot,3,,\n", "skip=0 for the first, or skip=1"),
+        ("1.5,,x\n2.5,1,y\n3.5,2,x\n", "looks like data"),
+        ("?,4,x\n2.5,1,y\n3.5,2,x\n", "looks like data"),
+        (",4,x\n2.5,1,y\n3.5,2,x\n", "looks like data"),
+        ("a;b\n" + "1;x\n" * 250 + "2.345;y\n", "may or may not be a decimal mark"),
+    ],
+    ids=["notes beside the table", "gap", "mark", "gap in the corner", "late separator"],
+)
+def test_no_row_or_magnitude_is_lost_to_a_guess(tmp_path, text, message):
+    (tmp_path / "data.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        rs.read_data(tmp_path / "data.csv")
+
+
+@pytest.mark.parametrize("cell", ["2.5", "2,5"])
+def test_a_late_decimal_mark_counts_as_an_early_one(tmp_path, cell):
+    (tmp_path / "data.csv").write_text("a;b\n" + "1;x\n" * 250 + f"{cell};y\n")
+    assert rs.read_data(tmp_path / "data.csv")["a"].iloc[-1] == 2.5
+
+
+def test_text_columns_stay_text(tmp_path):
+    (tmp_path / "data.csv").write_text("code,n\n007,1\n1.10,2\n")
+    assert rs.read_data(tmp_path / "data.csv", text_columns="code")["code"].tolist() == ["007", "1.10"]
+    with pytest.raises(InputError, match="lacks the column 'Code'"):
+        rs.read_data(tmp_path / "data.csv", text_columns="Code")

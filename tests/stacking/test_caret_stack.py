@@ -80,3 +80,25 @@ def test_another_summary_function_and_metric(noise):
     results = ensemble.models["knn"].results
     assert ensemble.models["knn"].bestTune["k"][0] == results["k"][results["ROC"].idxmax()]
     assert "ROC" in ensemble.results
+
+
+def test_rows_in_another_order_are_refused_though_their_outcomes_line_up(iris):
+    shuffled = iris.groupby("Species", observed=True).sample(frac=1, random_state=1).reset_index(drop=True)
+    first, other, fewer = (
+        rs.train(formula, data, "lda", seed=1)
+        for formula, data in (
+            ("Species ~ .", iris),
+            ("Species ~ .", shuffled),
+            ("Species ~ Sepal.Width", iris),
+        )
+    )
+    with pytest.raises(rs.InputError, match="'other' was trained on other rows"):
+        rs.caretStack({"first": first, "other": other})
+    assert list(rs.caretStack({"first": first, "fewer": fewer}).models) == ["first", "fewer"]
+
+
+def test_learners_are_timed_and_have_no_call_of_their_own(iris):
+    models = rs.caretList("Species ~ .", iris, ["lda", "knn"], seed=1)
+    assert (rs.resamples(models).timings["Everything"] > 0).all()
+    with pytest.raises(rs.InputError, match="part of another fit"):
+        models["knn"].r_code()

@@ -121,3 +121,18 @@ def test_a_stack_predicts_identically_after_loading(iris, tmp_path):
         again.predict(iris, "prob"), ensemble.predict(iris, "prob"), check_exact=True
     )
     assert str(again) == str(ensemble)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.period_range("2020-01", periods=150, freq="M"),
+        pd.Index(pd.date_range("2020-01-01", periods=150).date),
+        pd.interval_range(0, 150),
+    ],
+    ids=["periods", "dates", "intervals"],
+)
+def test_row_labels_keep_their_kind(iris, index, tmp_path):
+    fit = rs.lda("Species ~ .", iris.set_axis(index))
+    fit.save(tmp_path / "fit")
+    pd.testing.assert_index_equal(rs.load(tmp_path / "fit").predict().index, index)

@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,13 @@ def default_nodesize(task: Task) -> int:
 
 
 def usable_mtry(task: Task, candidate: Candidate) -> int:
-    """Preprocessing can leave a resample with fewer columns than `mtry`; R then tries them all."""
-    return min(int(candidate["mtry"]), len(task.x.names))
+    """R rounds it, so scripts pass sqrt(p). Preprocessing can leave fewer columns; R then tries them all."""
+    return min(round(candidate["mtry"]), len(task.x.names))
 
 
 @dataclass(frozen=True)
 class TunedByMtry(Family):
-    parameters = (Parameter("mtry", "#Randomly Selected Predictors", int, low=1),)
+    parameters = (Parameter("mtry", "#Randomly Selected Predictors", Real, low=1),)
 
     def default_grid(self, task: Task, length: int, stream: Stream) -> Grid:
         p = len(task.x.names)
@@ -51,5 +52,5 @@ class TunedByMtry(Family):
 
     def check(self, task: Task, grid: Grid, fewest_rows: int) -> None:
         most, p = max(candidate["mtry"] for candidate in grid), len(task.x.names)
-        if most > max(p, 2):  # caret's grid starts at 2 even for one predictor
+        if round(most) > max(p, 2):  # caret's grid starts at 2 even for one predictor
             raise InputError(f"mtry must be from 1 to {p}, the number of predictors, not {most}.")
