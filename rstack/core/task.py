@@ -42,7 +42,7 @@ class Task:
 
     def targets(self) -> Floats:
         """The n × K class indicators, or the outcome as one column."""
-        return self.y[:, None] if self.is_regression else np.eye(len(self.classes))[self.y]
+        return self.y[:, None] if self.is_regression else np.eye(len(self.classes)).take(self.y, axis=0)
 
     def with_x(self, x: Features) -> "Task":
         return Task(x, self.y, self.classes, self.weights)

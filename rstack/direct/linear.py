@@ -165,7 +165,7 @@ class GlmFit(LinearFit, LinkedFit):
     @property
     def residuals(self) -> pd.Series:
         """The working residuals, as in R's field of this name."""
-        slopes = LINKS[self.model.link].slope(self.linear_predictors.to_numpy())
+        slopes = LINKS[self.model.link].invert(self._linear_predictor(self.task.x))[1]
         return (self.task.y - self.fitted_values) / slopes
 
     @property

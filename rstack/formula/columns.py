@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import listing
-from rstack.core.arrays import Array, Ints
+from rstack.core.arrays import Array
 from rstack.core.features import Levels
 from rstack.core.notices import warn
 from rstack.errors import InputError
+from rstack.formula.syntax import Node, names_in
 from rstack.formula.values import (
     TRUTH_NAMES,
     Logical,
@@ -85,19 +86,27 @@ class Table:
     def series(self, name: str) -> pd.Series:
         return self.frame[self.labels[self.positions[name]]]
 
+    def named_in(self, *expressions: Node) -> list[str]:
+        """The columns that these use, in their order."""
+        mentioned = (name.text for expression in expressions for name in names_in(expression))
+        return [name for name in dict.fromkeys(mentioned) if name in self.positions]
+
     def read(self, names: Collection[str]) -> dict[str, Array | Factor]:
         """The named columns. Numbers may be views of the frame's own, of any numeric type."""
+        self._check_distinct(names)
+        plain = self._plain_numbers(names) if len(names) > _WIDE and len(self) < _SHORT else {}
+        return {
+            name: plain[name] if name in plain else read_column(self.series(name), f"Column {name!r}")
+            for name in names
+        }
+
+    def _check_distinct(self, names: Collection[str]) -> None:
         if len(self.positions) < len(self.names):
             counts = Counter(self.names)
             if repeated := [name for name in names if counts[name] > 1]:
                 raise InputError(
                     f"More than one column is called {listing(repeated)}. Give each its own name."
                 )
-        plain = self._plain_numbers(names) if len(names) > _WIDE and len(self) < _SHORT else {}
-        return {
-            name: plain[name] if name in plain else read_column(self.series(name), f"Column {name!r}")
-            for name in names
-        }
 
     def _plain_numbers(self, names: Collection[str]) -> dict[str, Array]:
         dtypes = self.frame.dtypes.tolist()
@@ -106,21 +115,25 @@ class Table:
         block = self.frame.take(numeric, axis="columns").to_numpy(np.float64)
         return {} if np.isinf(block).any() else {self.names[at]: block[:, i] for i, at in enumerate(numeric)}
 
-    def copy(self, names: Collection[str], rows: Ints) -> pd.DataFrame:
-        """These columns, in the frame's order and under their text, at these rows."""
+    def copy(self, names: Collection[str]) -> "Table":
+        """These columns, in the frame's order and under their text."""
+        self._check_distinct(names)
         columns = sorted(self.positions[name] for name in names)
         own = self.frame if len(columns) == len(self.names) else self.frame.take(columns, axis="columns")
-        own = own.copy() if len(rows) == len(self) else own.take(rows)
+        own = own.copy()
         if self.labels != list(self.names):
             own.columns = [self.names[position] for position in columns]
-        return own
+        return Table(own)
 
 
 def read_column(series: pd.Series, owner: str) -> Array | Factor:
     dtype = series.dtype
     if dtype.kind in "iuf":
         plain = isinstance(dtype, np.dtype)
-        return _finite(series.values if plain else series.to_numpy(np.float64, na_value=np.nan), owner)
+        return _finite(
+            series.values if plain else series.to_numpy(np.float64, na_value=np.nan),
+            owner,
+        )
     if is_categorical(series):
         return as_factor(series, owner)
     kind = "complex" if dtype.kind == "c" else pd.api.types.infer_dtype(series, skipna=True)

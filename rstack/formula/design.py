@@ -10,7 +10,7 @@ from rstack.formula.blueprint import Blueprint, encoded
 from rstack.formula.columns import Column, Table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout, Variable
-from rstack.formula.syntax import Name, Node, deparse, fault, names_in, title
+from rstack.formula.syntax import Name, Node, deparse, fault, title
 from rstack.formula.terms import Terms, expand
 from rstack.formula.values import Evaluated, Matrix
 from rstack.rbase.factor import Factor
@@ -30,9 +30,7 @@ class Design:
 
     @classmethod
     def of(cls, terms: Terms, table: Table) -> "Design":
-        place = table.positions
-        mentioned = (name.text for variable in terms.variables for name in names_in(variable))
-        needed = [name for name in dict.fromkeys(mentioned) if name in place]
+        needed = table.named_in(*terms.variables)
         found = table.read(needed)
         evaluator = Evaluator(found)
         return cls(
@@ -41,7 +39,7 @@ class Design:
             tuple(map(evaluator.variable, terms.variables)),
             evaluator.memory,
             len(table),
-            needed == sorted(needed, key=place.__getitem__),
+            needed == sorted(needed, key=table.positions.__getitem__),
         )
 
     def take(self, rows: Ints) -> "Design":

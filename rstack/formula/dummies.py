@@ -12,7 +12,7 @@ from rstack.errors import InputError
 from rstack.formula.blueprint import Blueprint
 from rstack.formula.design import Design, terms_and_table
 from rstack.formula.layout import INDICATORS, POLYNOMIAL
-from rstack.formula.syntax import Name, names_in
+from rstack.formula.syntax import Name
 from rstack.formula.values import Logical
 from rstack.rbase.factor import Factor, is_factor
 from rstack.rbase.frames import as_frame
@@ -119,12 +119,8 @@ def dummyVars(
         raise InputError(f"sep must be text or None, not {sep!r}.")
     terms, table = terms_and_table(formula, data)
     blueprint, _ = Design.of(terms, table).build(full_rank=check_flag("fullRank", fullRank))
-    outcome = [name.text for name in names_in(terms.response)] if terms.response else []
-    used = [
-        name
-        for name in dict.fromkeys([*outcome, *blueprint.variables, *terms.removed])
-        if name in table.positions
-    ]
+    outcome = table.named_in(terms.response) if terms.response else []
+    used = list(dict.fromkeys([*outcome, *blueprint.variables, *terms.removed]))
     levels = {
         name: column.names
         for name, column in table.read([name for name in used if is_factor(table.series(name))]).items()

@@ -17,7 +17,7 @@ from rstack.formula.columns import Table, read_column
 from rstack.formula.design import Design, take, terms_and_table
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.guard import check_meant_as_factor
-from rstack.formula.syntax import Name, Node, fault, names_in, title
+from rstack.formula.syntax import Name, Node, fault, title
 from rstack.formula.terms import Terms
 from rstack.formula.values import Evaluated, Logical, Matrix, Text, codes_of
 from rstack.rbase.factor import Factor
@@ -48,6 +48,7 @@ def model_data(
     """
     action = na_action_of(na_action)
     terms, table, response, outcome = _by_formula(x, y) if isinstance(x, str) else _by_columns(x, y)
+    table = table.copy(table.named_in(*terms.variables, *filter(None, [terms.response])))
     design = Design.of(terms, table)
     rows = kept_rows(design, (response, outcome), action)
     _check_text(design, response, outcome)
@@ -61,7 +62,7 @@ def model_data(
     if logicals_are_numbers:
         numeric = (codes_of(value) if isinstance(value, Logical) else value for value in design.values)
         design = replace(design, values=tuple(numeric))
-    own = table.copy({*(column.name for column in design.columns), *_columns_of(terms.response, table)}, rows)
+    own = table.frame if len(rows) == len(table) else table.frame.take(rows)
     blueprint, features = design.build(
         named=isinstance(x, str) or has_column_names(x), keep_factors=keep_factors
     )
@@ -77,7 +78,7 @@ def _by_formula(formula: str, data: Any) -> tuple[Terms, Table, Node, Evaluated]
     terms, table = terms_and_table(formula, data)
     if terms.response is None:
         raise fault("the outcome is missing. Name it before the ~.", 0)
-    outcome = Evaluator(table.read(_columns_of(terms.response, table))).variable(terms.response)
+    outcome = Evaluator(table.read(table.named_in(terms.response))).variable(terms.response)
     if isinstance(outcome, Matrix):
         raise fault("the outcome must be one column.", terms.response.position)
     if gappy := [name for name in terms.removed if table.series(name).isna().any(axis=None)]:
@@ -106,10 +107,6 @@ def _by_columns(x: Any, y: Any) -> tuple[Terms, Table, Node, Evaluated]:
 def check_paired(rows: int, outcomes: int) -> None:
     if rows != outcomes:
         raise InputError(f"x has {rows} rows but y has {outcomes} values. They must pair one to one.")
-
-
-def _columns_of(response: Node | None, table: Table) -> list[str]:
-    return [name.text for name in names_in(response) if name.text in table.positions] if response else []
 
 
 def _check_text(design: Design, response: Node, outcome: Evaluated) -> None:

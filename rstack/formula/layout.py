@@ -20,6 +20,7 @@ from rstack.formula.syntax import check_size
 # The codings of a variable within a term.
 AS_IS, TREATMENT, POLYNOMIAL, INDICATORS = "as is", "treatment", "polynomial", "indicators"
 _MOST_LEVELS_IN_R = 22
+_ROWS_AT_A_TIME = 2048  # so that the matrix stays in the cache while it is filled column by column
 
 Term = tuple[tuple[int, str], ...]
 
@@ -109,6 +110,12 @@ class Layout:
         """The matrix, from the values of the variables."""
         check_design(rows, sum(self.widths), self._widest)
         matrix = np.empty((rows, sum(self.widths)))
+        for start in range(0, rows, _ROWS_AT_A_TIME):
+            part = slice(start, start + _ROWS_AT_A_TIME)
+            self._fill(matrix[part], values if rows <= _ROWS_AT_A_TIME else [value[part] for value in values])
+        return Features(matrix, self.names, self.levels)
+
+    def _fill(self, matrix: Floats, values: Sequence[Array]) -> None:
         start = 0
         for term, width in zip(self.terms, self.widths, strict=True):
             first, coding = term[0]
@@ -117,10 +124,12 @@ class Layout:
             elif width:
                 matrix[:, start : start + width] = self._block(term, values)
             start += width
-        return Features(matrix, self.names, self.levels)
 
     def _names_of(self, term: Term) -> list[str]:
         """A term's first variable changes fastest."""
+        if len(term) == 1:
+            variable = self.variables[term[0][0]]
+            return [variable.label + ending for ending in variable.endings(term[0][1])]
         parts = [
             [self.variables[at].label + ending for ending in self.variables[at].endings(coding)]
             for at, coding in reversed(term)

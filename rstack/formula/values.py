@@ -87,13 +87,13 @@ def scalar(value: Value, argument: str) -> Any:
 
 def missing(value: Value) -> Bools:
     """Which rows have no value."""
+    if isinstance(value, np.ndarray):
+        return np.isnan(value)
     if isinstance(value, Factor):
         return value.codes < 0
     if isinstance(value, Matrix):
         return np.isnan(value.values).any(axis=1)
-    if isinstance(value, tuple):
-        return np.array([item != item for item in value], dtype=bool)
-    return np.isnan(value)
+    return np.array([item != item for item in value], dtype=bool)
 
 
 def parsed_number(text: str) -> float:

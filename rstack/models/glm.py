@@ -41,7 +41,7 @@ class GlmModel(Model):
 
     @np.errstate(all="ignore")
     def mean(self, x: Features) -> Floats:
-        mean = LINKS[self.link].mean(self.iterate.solution(x.values))
+        mean = LINKS[self.link].invert(self.iterate.solution(x.values))[0]
         if self.classifies and (mean > 1).any():
             warn_difference("With a log link R predicts some probabilities above 1. rstack stops them at 1.")
             return np.minimum(mean, 1.0)
@@ -63,9 +63,10 @@ class GlmModel(Model):
         distribution, link = DISTRIBUTIONS[self.distribution], LINKS[self.link]
         if distribution.unit_dispersion:
             return 1.0
-        eta, before = self.iterate.solution(task.x.values), self.iterate.previous(task.x.values)
-        weights = task.case_weights() * link.slope(before) ** 2 / distribution.variance(link.mean(before))
-        squares = np.sum(weights * ((task.y - link.mean(eta)) / link.slope(eta)) ** 2, where=weights > 0)
+        mean, slope = link.invert(self.iterate.previous(task.x.values))
+        weights = task.case_weights() * slope**2 / distribution.variance(mean)
+        mean, slope = link.invert(self.iterate.solution(task.x.values))
+        squares = np.sum(weights * ((task.y - mean) / slope) ** 2, where=weights > 0)
         freedom = residual_freedom(self.iterate.solution, task, intercept=True)
         return squares / freedom if freedom else np.nan
 

@@ -4,7 +4,7 @@ import pytest
 
 import rstack as rs
 from rstack.errors import InputError
-from rstack.models.elastic_net.elementary import exponentiate, take_logs
+from rstack.models.simd.approximate import approximate_exp, approximate_log
 
 ONCE = rs.trainControl("none")
 
@@ -24,9 +24,9 @@ def sample(rows=120, width=6):
 def test_exp_and_log_agree_with_numpy():
     powers = np.linspace(-250, 250, 10_001)
     values = powers.copy()
-    exponentiate(values)
+    approximate_exp(values)
     np.testing.assert_allclose(values, np.exp(powers), rtol=2e-14)
-    take_logs(values)
+    approximate_log(values)
     np.testing.assert_allclose(values, powers, rtol=1e-15, atol=1e-15)
 
 

@@ -156,10 +156,10 @@ def test_later_changes_to_the_data_do_not_reach_the_fit(iris):
 
 def test_a_scikit_learn_estimator_is_tuned_on_the_same_folds(iris):
     from sklearn.ensemble import ExtraTreesClassifier
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.linear_model import RidgeClassifier
     from sklearn.model_selection import GridSearchCV
 
-    estimator, grid = LogisticRegression(max_iter=500), {"C": [0.01, 1.0]}
+    estimator, grid = RidgeClassifier(), {"alpha": [0.01, 100.0]}
     fit = rs.train("Species ~ .", iris, estimator, tuneGrid=grid, trControl=THREE)
     folds = list(zip(fit.control.index.values(), fit.control.indexOut.values(), strict=True))
     peer = GridSearchCV(estimator, grid, cv=folds).fit(iris.iloc[:, :4].to_numpy(), iris["Species"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from rstack.core.arrays import Floats
 from rstack.core.jit import vectorised
-from rstack.models.elastic_net.elementary import exponentiate, take_logs
+from rstack.models.simd.approximate import approximate_exp, approximate_log
 
 BINOMIAL, MULTINOMIAL, POISSON = range(3)
 LEAST_PROBABILITY = 1e-9
@@ -49,7 +49,7 @@ def combine(table: Floats, beta: Floats, out: Floats) -> None:
 def refit(data: Likelihood, output: int, beta: Floats) -> None:
     fitted = data.fitted[output]
     combine(data.table, beta, fitted)
-    exponentiate(fitted)
+    approximate_exp(fitted)
     if data.kind == BINOMIAL:
         for i in range(len(fitted)):
             odds = fitted[i]
@@ -98,7 +98,7 @@ def explained_share(data: Likelihood) -> float:
     """The share of the null deviance that the fit explains."""
     y, fitted, weights = data.y, data.fitted, data.weights
     logs = _chances(data)
-    take_logs(logs)
+    approximate_log(logs)
     loss = 0.0
     if data.kind == POISSON:
         for i in range(len(weights)):

@@ -20,7 +20,6 @@ from rstack.models.elastic_net.descent import (
     record,
     screen,
 )
-from rstack.models.elastic_net.elementary import exponentiate
 from rstack.models.elastic_net.likelihood import (
     BINOMIAL,
     LEAST_PROBABILITY,
@@ -32,6 +31,7 @@ from rstack.models.elastic_net.likelihood import (
     refit,
 )
 from rstack.models.linear.products import dot, tiled_products
+from rstack.models.simd.approximate import approximate_exp
 
 _VARIABLES_PER_SWEEP = 10  # the cross-products of this many variables cost about one sweep of the residuals
 _MOST_PRODUCTS = 1000
@@ -148,7 +148,7 @@ def _recentre(data: Likelihood, walk: Walk) -> None:
             for output in range(len(beta)):
                 beta[output, j] += shifts[j]
     combine(data.table, shifts, factors)
-    exponentiate(factors)
+    approximate_exp(factors)
     for output in range(len(beta)):
         for i in range(len(factors)):
             fitted[output, i] *= factors[i]

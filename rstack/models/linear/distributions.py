@@ -10,6 +10,7 @@ import numpy as np
 from rstack.core.arguments import check_choice
 from rstack.core.arrays import Floats
 from rstack.errors import InputError
+from rstack.models.simd.approximate import approximate_log
 
 _CALL = re.compile(r"""([\w.]+)(?:\((?:(?:link=)?(['"]?)([\w/^]+)\2)?\))?""")
 
@@ -32,10 +33,18 @@ def _log_ratio(y: Floats, mean: Floats) -> Floats:
     return y * np.log(y / mean + (y == 0))
 
 
+def _binomial_deviances(y: Floats, mean: Floats) -> Floats:
+    if (y * (1 - y)).any():
+        return 2 * (_log_ratio(y, mean) + _log_ratio(1 - y, 1 - mean))
+    chances = np.abs(1 - y - mean)  # of what happened, which takes one logarithm
+    approximate_log(chances)
+    return -2 * chances
+
+
 _BINOMIAL = Distribution(
     ("logit", "probit", "cloglog", "cauchit", "log"),
     variance=lambda mean: mean * (1 - mean),
-    deviances=lambda y, mean: 2 * (_log_ratio(y, mean) + _log_ratio(1 - y, 1 - mean)),
+    deviances=_binomial_deviances,
     first_mean=lambda y, weights: (weights * y + 0.5) / (weights + 1),
     low=0,
     high=1,

@@ -28,7 +28,7 @@ def aliasing_tolerance(epsilon: float) -> float:
 
 
 class Scoring:
-    """Fisher scoring on one sample. `eta`, `mean` and `deviance` belong to the latest solution."""
+    """Fisher scoring on one sample. `eta`, `mean`, `slope` and `deviance` belong to the latest solution."""
 
     def __init__(self, sample: Sample, distribution: Distribution, link: Link) -> None:
         self.distribution, self.link, self.weights = distribution, link, sample.weights
@@ -55,16 +55,15 @@ class Scoring:
 
     def _move_to(self, eta: Floats) -> bool:
         """Whether the means there are valid."""
-        self.eta, self.mean = eta, self.link.mean(eta)
+        self.eta, (self.mean, self.slope) = eta, self.link.invert(eta)
         self.deviance = float(self.weights @ self.distribution.deviances(self.y, self.mean))
         inside = self.distribution.low < self.mean.min() and self.mean.max() < self.distribution.high
         return bool(inside and np.isfinite(self.deviance) and (not self.link.positive or eta.min() > 0))
 
     def _step(self, candidates: Bools, epsilon: float) -> Solution:
         values, origin = self.table
-        slope = self.link.slope(self.eta)
-        weights = self.weights * slope**2 / self.distribution.variance(self.mean)
-        response = self.eta + (self.y - self.mean) / slope
+        weights = self.weights * self.slope**2 / self.distribution.variance(self.mean)
+        response = self.eta + (self.y - self.mean) / self.slope
         origin[-1] = weights @ response / weights.sum()
         if not np.isfinite(origin[-1]):
             raise FitError("glm's iteration diverged. Choose another link, or rescale the outcome.")

@@ -7,46 +7,40 @@ import numpy as np
 
 from rstack.core.arrays import Floats
 from rstack.core.doubles import EPSILON
+from rstack.core.jit import kernel
+from rstack.models.simd.exponential import exponentiate
 
 _LARGEST_LOGIT = 30.0
 
 
 class Link(NamedTuple):
-    """`mean` is the inverse of `apply`, and `slope` the derivative of `mean`."""
+    """`invert` gives the means at a linear predictor, and their derivatives."""
 
     apply: Callable[[Floats], Floats]
-    mean: Callable[[Floats], Floats]
-    slope: Callable[[Floats], Floats]
+    invert: Callable[[Floats], tuple[Floats, Floats]]
     positive: bool = False  # whether the linear predictor must be
 
 
-def _odds(eta: Floats) -> Floats:
-    odds = np.exp(eta)
-    if len(extreme := np.flatnonzero(np.abs(eta) > _LARGEST_LOGIT)):
-        odds[extreme] = np.where(eta[extreme] < 0, EPSILON, 1 / EPSILON)
-    return odds
+@kernel
+def _logistic(eta: Floats) -> tuple[Floats, Floats]:
+    mean, slope = np.empty(len(eta)), np.empty(len(eta))
+    exponentiate(eta, mean, len(eta))
+    for i in range(len(eta)):
+        odds = EPSILON if eta[i] < -_LARGEST_LOGIT else 1 / EPSILON if eta[i] > _LARGEST_LOGIT else mean[i]
+        mean[i], slope[i] = odds / (1 + odds), odds / ((1 + odds) * (1 + odds))
+    return mean, slope
 
 
-def _logistic(eta: Floats) -> Floats:
-    odds = _odds(eta)
-    return odds / (1 + odds)
+def _normal(eta: Floats) -> tuple[Floats, Floats]:
+    from scipy.special import ndtr
 
-
-def _logistic_slope(eta: Floats) -> Floats:
-    odds = _odds(eta)
-    return odds / (1 + odds) ** 2
+    return _inside(ndtr(eta)), _floored(np.exp(-0.5 * eta**2) / np.sqrt(2 * np.pi))
 
 
 def _probit(mean: Floats) -> Floats:
     from scipy.special import ndtri
 
     return ndtri(mean)
-
-
-def _normal_probability(eta: Floats) -> Floats:
-    from scipy.special import ndtr
-
-    return _inside(ndtr(eta))
 
 
 def _inside(probability: Floats) -> Floats:
@@ -58,23 +52,19 @@ def _floored(values: Floats) -> Floats:
 
 
 LINKS = {
-    "identity": Link(lambda mean: mean, lambda eta: eta, np.ones_like),
-    "log": Link(np.log, lambda eta: _floored(np.exp(eta)), lambda eta: _floored(np.exp(eta))),
-    "inverse": Link(np.reciprocal, np.reciprocal, lambda eta: -1 / eta**2),
-    "sqrt": Link(np.sqrt, np.square, lambda eta: 2 * eta, positive=True),
-    "1/mu^2": Link(lambda mean: mean**-2, lambda eta: eta**-0.5, lambda eta: -0.5 * eta**-1.5, positive=True),
-    "logit": Link(lambda mean: np.log(mean / (1 - mean)), _logistic, _logistic_slope),
-    "probit": Link(
-        _probit, _normal_probability, lambda eta: _floored(np.exp(-0.5 * eta**2) / np.sqrt(2 * np.pi))
-    ),
+    "identity": Link(lambda mean: mean, lambda eta: (eta, np.ones_like(eta))),
+    "log": Link(np.log, lambda eta: (mean := _floored(np.exp(eta)), mean)),
+    "inverse": Link(np.reciprocal, lambda eta: (1 / eta, -1 / eta**2)),
+    "sqrt": Link(np.sqrt, lambda eta: (eta**2, 2 * eta), positive=True),
+    "1/mu^2": Link(lambda mean: mean**-2, lambda eta: (eta**-0.5, -0.5 * eta**-1.5), positive=True),
+    "logit": Link(lambda mean: np.log(mean / (1 - mean)), _logistic),
+    "probit": Link(_probit, _normal),
     "cauchit": Link(
         lambda mean: np.tan(np.pi * (mean - 0.5)),
-        lambda eta: _inside(np.arctan2(1, -eta) / np.pi),
-        lambda eta: _floored(1 / (np.pi * (1 + eta**2))),
+        lambda eta: (_inside(np.arctan2(1, -eta) / np.pi), _floored(1 / (np.pi * (1 + eta**2)))),
     ),
     "cloglog": Link(
         lambda mean: np.log(-np.log1p(-mean)),
-        lambda eta: _inside(-np.expm1(-np.exp(eta))),
-        lambda eta: _floored(np.exp(eta - np.exp(eta))),
+        lambda eta: (_inside(-np.expm1(-np.exp(eta))), _floored(np.exp(eta - np.exp(eta)))),
     ),
 }

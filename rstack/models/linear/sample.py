@@ -7,11 +7,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rstack.core.arrays import Floats, Ints
+from rstack.core.jit import vectorised
 from rstack.core.task import Split, Task, check_some_weight
 from rstack.errors import FitError
 from rstack.models.linear.products import cross_products
 
 _MOST_CANCELLATION = 32.0  # a sum of squares found by subtraction may lose five bits
+_BLOCK = 64  # rows, which stay in the cache while they are transposed
 _SAFE_SQUARES = (1e-280, 1e280)
 
 
@@ -85,8 +87,7 @@ class Sample:
 
     def table(self) -> Table:
         """A new table of `rows`, centred on their weighted means."""
-        task = self.whole if len(self.rows) == len(self.whole) else self.whole.take(self.rows)
-        return _centred(task, self.weights)
+        return _centred(self.whole, self.rows, self.weights)
 
     @cached_property
     def moments(self) -> Moments:
@@ -107,30 +108,44 @@ class Sample:
 
 
 def _table_and_products(task: Task) -> tuple[Table, Floats]:
-    table = _centred(task, np.ones(len(task)))
+    table = _centred(task, np.arange(len(task)), np.ones(len(task)))
     return table, cross_products(table.values, task.case_weights())
 
 
-def _centred(task: Task, weights: Floats) -> Table:
+def _centred(task: Task, rows: Ints, weights: Floats) -> Table:
     """The responses are a regression's outcome, or an indicator for each class."""
-    width = len(task.x.names)
-    values = np.empty((width + max(len(task.classes), 1) + 1, len(task)))
-    for start in range(0, len(task), 4096):  # transposing by blocks stays in the cache
-        values[:width, start : start + 4096] = task.x.values[start : start + 4096].T
-    values[width:-1] = task.y if task.is_regression else task.y == np.arange(len(task.classes))[:, None]
+    x, y = task.x.values, task.targets()
+    width = x.shape[1]
+    values = np.empty((width + y.shape[1] + 1, len(rows)))
     values[-1] = 1.0
-    variables = values[:-1]
-    first = variables[:, 0].copy()
-    with np.errstate(over="ignore", invalid="ignore"):
-        variables -= first[:, None]  # leaves a constant column exactly 0, as its rounded mean would not
-        shift = variables @ weights / weights.sum()
-        variables -= shift[:, None]
-        _check_magnitudes(variables, task)
-    return Table(values, first + shift)
+    origin, squares = np.zeros((2, len(values) - 1))
+    _centre(x, rows, weights, values[:width], origin[:width], squares[:width])
+    _centre(np.ascontiguousarray(y), rows, weights, values[width:-1], origin[width:], squares[width:])
+    _check_magnitudes(values[:-1], squares, task)
+    return Table(values, origin)
 
 
-def _check_magnitudes(variables: Floats, task: Task) -> None:
-    squares = np.einsum("ij,ij->i", variables, variables)
+@vectorised
+def _centre(x: Floats, rows: Ints, weights: Floats, table: Floats, means: Floats, squares: Floats) -> None:
+    """Fill the last three. Offsets from the first row leave a constant column exactly 0."""
+    first, total = x[rows[0]], 0.0
+    for i in range(len(rows)):
+        row, weight = np.uint64(rows[i]), weights[i]
+        total += weight
+        for j in range(len(means)):
+            means[j] += weight * (x[row, j] - first[j])
+    for j in range(len(means)):
+        means[j] = first[j] + means[j] / total
+    for start in range(0, len(rows), _BLOCK):
+        for j in range(len(means)):
+            mean, total = means[j], 0.0
+            for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(rows)))):
+                table[j, i] = offset = x[np.uint64(rows[i]), j] - mean
+                total += offset * offset
+            squares[j] += total
+
+
+def _check_magnitudes(variables: Floats, squares: Floats, task: Task) -> None:
     extreme = np.flatnonzero(~((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])))
     for position in extreme[variables[extreme].any(axis=1)]:
         what = f"Column {task.x.names[position]!r}" if position < len(task.x.names) else "The outcome"

@@ -1,1 +1,1 @@
-"""Vector arithmetic that rounds as a scalar loop would, for solvers whose path hangs on the last bit."""
+"""Vector arithmetic, spelt out where the compiler would not find it."""

@@ -1,7 +1,7 @@
 """exp and log over whole arrays, to about 14 digits.
 
-The C library's take one number at a time, and would be most of the cost of a path. These are branch-free
-series that the compiler vectorises.
+The C library's take one number at a time, and would be most of the cost of a likelihood. These are
+branch-free series that the compiler vectorises. Where the last bit matters, see `exponential`.
 """
 
 import math
@@ -22,7 +22,7 @@ _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
 @fused
-def exponentiate(values: Floats) -> None:
+def approximate_exp(values: Floats) -> None:
     """In place, with the argument held within ±250 as in R's glmnet."""
     for i in range(len(values)):
         x = min(max(values[i], -_LARGEST_EXPONENT), _LARGEST_EXPONENT)
@@ -37,7 +37,7 @@ def exponentiate(values: Floats) -> None:
 
 
 @fused
-def take_logs(values: Floats) -> None:
+def approximate_log(values: Floats) -> None:
     """In place, for positive normal numbers."""
     for i in range(len(values)):
         bits = np.float64(values[i]).view(np.int64)
