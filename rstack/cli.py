@@ -24,10 +24,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # a label that the terminal lacks must not lose the report
+    # A label that the terminal cannot show must not cost the report.
+    _set_output(errors="backslashreplace")
     try:
         with warnings.catch_warnings(record=True) as notices:
             warnings.simplefilter("always", rs.RStackWarning)
@@ -146,7 +144,8 @@ def _predict(options: argparse.Namespace) -> None:
     # A missing prediction is written NA, since readers skip the empty line that it would otherwise be.
     text = table.rename(columns=_as_text).to_csv(index=False, na_rep="NA", lineterminator="\n")
     if options.output is None:
-        sys.stdout.buffer.write(text.encode())
+        _set_output(encoding="utf-8")
+        sys.stdout.write(text)
         return
     with replacing(options.output) as file:
         file.write(text.encode())
@@ -169,7 +168,7 @@ def _stacking(options: argparse.Namespace) -> dict[str, Any]:
 
 def _text_columns(fit: Any) -> list[str]:
     parts = fit.models.values() if hasattr(fit, "models") else [fit]
-    return [column.name for part in parts for column in part.data.blueprint.columns if column.kind == "text"]
+    return [name for part in parts for name in part.data.blueprint.text_only]
 
 
 def _data(options: argparse.Namespace, **given: Any) -> Any:
@@ -224,6 +223,11 @@ def _grid_column(text: str) -> tuple[str, list[Any]]:
 
 def _grid_value(text: str) -> float:
     return text == "true" if text in ("true", "false") else float(text)
+
+
+def _set_output(**options: Any) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(**options)
 
 
 def _as_options(message: str) -> str:

@@ -48,9 +48,21 @@ class _Adapter(BaseEstimator):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
+    def _knows_only_positions(self) -> bool:
+        """Whether the fit calls its columns V1, V2, ..., as after an array."""
+        fit = next(iter(self.fit_.models.values())) if hasattr(self.fit_, "models") else self.fit_
+        return "V1" in fit.data.blueprint.variables
+
     def _predict(self, X: Any, type: str) -> Any:
         check_is_fitted(self, "fit_")
-        return self.fit_.predict(self._predictors(X, reset=False), type=type, seed=0)
+        x = self._predictors(X, reset=False)
+        if (
+            isinstance(x, pd.DataFrame)
+            and not hasattr(self, "feature_names_in_")
+            and self._knows_only_positions()
+        ):
+            x = x.set_axis([f"V{number}" for number in range(1, x.shape[1] + 1)], axis=1)
+        return self.fit_.predict(x, type=type, seed=0)
 
 
 class _Classifying(ClassifierMixin, _Adapter):

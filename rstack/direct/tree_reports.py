@@ -72,7 +72,7 @@ def _significant(values: Iterable[float]) -> list[str]:
 
 def _size_line(fit: "RpartFit") -> str:
     size = fit.model.tree.size[0]
-    omitted = fit.omitted + len(fit.task) - size
+    omitted = fit.omitted + max(len(fit.task) - size, 0)
     if not omitted:
         return f"n= {size} "
     return f"n={size} ({omitted} observation{'s' * int(omitted > 1)} deleted due to missingness)"

@@ -14,10 +14,10 @@ from rstack.core.arrays import Array
 from rstack.core.features import Features, Levels
 from rstack.core.notices import warn
 from rstack.errors import InputError
-from rstack.formula.columns import Column, Table, pin
+from rstack.formula.columns import Column, Table, pin, spell_one_number
 from rstack.formula.evaluation import Evaluator
 from rstack.formula.layout import Layout
-from rstack.formula.syntax import Node, title
+from rstack.formula.syntax import Name, Node, title
 from rstack.formula.values import Evaluated, Matrix, codes_of
 from rstack.rbase.factor import Factor
 from rstack.rbase.frames import as_frame, has_column_names
@@ -45,6 +45,16 @@ class Blueprint:
     def variables(self) -> tuple[str, ...]:
         """The columns that new data must have."""
         return tuple(column.name for column in self.columns)
+
+    @property
+    def text_only(self) -> list[str]:
+        """The columns that would lose a level if they were read as numbers."""
+        pairs = zip(self.expressions, self.layout.variables, strict=True)
+        return [
+            node.text
+            for node, each in pairs
+            if isinstance(node, Name) and each.levels and spell_one_number(each.levels)
+        ]
 
     def features(self, newdata: Any, unseen: str = "error") -> Features:
         """One row for each row, NaN where a value is missing. An unseen level is an "error" or "missing"."""

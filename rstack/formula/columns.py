@@ -202,6 +202,11 @@ def _places(value: Factor, known: tuple[str, ...], title: str) -> list[int]:
     return list(map(place, value.labels, value.names))
 
 
+def spell_one_number(levels: Levels) -> bool:
+    """Whether two levels, such as "3.1" and "3.10", can be told apart only as text."""
+    return len(set(map(_meaning, levels.names))) < len(levels.names)
+
+
 def _meaning(name: str) -> float | str:
     number = _TRUTH_NUMBERS.get(name.lower(), parsed_number(name))
     return name if math.isnan(number) else number

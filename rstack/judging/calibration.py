@@ -1,8 +1,7 @@
 """`calibration`, as in caret: predicted probabilities beside how often the event happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,43 +10,13 @@ from rstack.core.arguments import check_number, check_whole, public
 from rstack.core.arrays import Bools, Floats
 from rstack.errors import InputError
 from rstack.formula.inputs import model_data
+from rstack.judging.curves import Calibration
 from rstack.judging.inference import binomial_interval
 from rstack.metrics.pairs import class_position, complete_rows
-from rstack.rbase.factor import as_factor, level_name
-from rstack.rbase.format import format_number
+from rstack.rbase.factor import as_factor
 from rstack.rbase.intervals import interval_names
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-
 MOST_BINS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """`data` has a row for each model and bin: the `Percent` and `Count` of events, and a 95% interval."""
-
-    data: pd.DataFrame
-    cuts: tuple[float, ...]
-    class_: Any
-    probNames: list[str]
-    formula: str
-
-    @public
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Each bin's observed share of events against its midpoint. Empty bins are left out."""
-        from rstack.plots.curves import plot_calibration
-
-        return plot_calibration(self, ax)
-
-    def __repr__(self) -> str:
-        return (
-            f"\nCall:\ncalibration.formula(x = {self.formula}, data = data)\n\n"
-            f"Models: {', '.join(self.probNames)} \nEvent:  {level_name(self.class_)} \n"
-            f"Cuts: {' '.join(map(format_number, self.cuts))} "
-        )
 
 
 @public

@@ -1,8 +1,7 @@
 """`roc`, as in pROC."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,44 +9,11 @@ from rstack.core.arguments import check_choice, listing, public
 from rstack.core.arrays import Floats
 from rstack.core.notices import warn
 from rstack.errors import InputError
+from rstack.judging.curves import Roc
 from rstack.metrics.pairs import as_pair, class_position, complete_rows
 from rstack.metrics.ranking import roc_area, roc_points
-from rstack.rbase.factor import as_factor, level_name
-from rstack.rbase.format import format_number
+from rstack.rbase.factor import as_factor
 from rstack.rbase.numbers import as_numbers
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True, eq=False)
-class Roc:
-    """`levels` is the control class and the case class; `direction` says which way their scores differ."""
-
-    thresholds: Floats
-    sensitivities: Floats
-    specificities: Floats
-    auc: float
-    direction: str
-    levels: tuple[Any, Any]
-    controls: Floats
-    cases: Floats
-
-    @public
-    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Figure":
-        """The curve. Draw several on one `ax`, each with its `label`, to compare them."""
-        from rstack.plots.curves import plot_roc
-
-        return plot_roc(self, label, ax)
-
-    def __repr__(self) -> str:
-        control, case = map(level_name, self.levels)
-        return (
-            "\nCall:\nroc.default(response = response, predictor = predictor)\n\n"
-            f"Data: predictor in {len(self.controls)} controls (response {control}) {self.direction} "
-            f"{len(self.cases)} cases (response {case}).\nArea under the curve: {format_number(self.auc, 4)}"
-        )
 
 
 @public

@@ -11,21 +11,27 @@ from rstack.rbase.factor import level_name
 
 
 def plain_values(argument: str, given: Any) -> dict[str, Any] | tuple[Any, ...]:
-    """A copy: a dict under R's text for the keys, or a tuple. A Series without labels counts as a list."""
-    is_unlabelled = hasattr(getattr(given, "index", None), "step")
-    if hasattr(given, "items") and not is_unlabelled:
+    """A copy: a dict under R's text for the keys, or a tuple."""
+    if hasattr(given, "items"):
         return {level_name(label): value for label, value in given.items()}
     if np.array(given, dtype=object).ndim != 1:
         raise InputError(f"{argument} must be a list in order, or a dict by name, not {given!r}.")
     return tuple(given)
 
 
+def _is_unlabelled(values: dict[str, Any]) -> bool:
+    """Whether the keys only count from 0, as those of a Series made from a list do."""
+    return list(values) == [str(position) for position in range(len(values))]
+
+
 def one_for_each(argument: str, given: Any, names: tuple[str, ...]) -> list[Any]:
     values = plain_values(argument, given)
     if isinstance(values, dict):
-        if set(values) != set(names):
+        if set(values) == set(names):
+            return [values[name] for name in names]
+        if not _is_unlabelled(values):
             raise InputError(f"{argument} must name {listing(names)}, not {listing(values)}.")
-        return [values[name] for name in names]
+        values = tuple(values.values())
     if len(values) != len(names):
         raise InputError(f"{argument} has {len(values)} values. Give one for each of {listing(names)}.")
     return list(values)

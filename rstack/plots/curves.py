@@ -4,8 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rstack.judging.calibration import Calibration
-from rstack.judging.roc import Roc
+from rstack.judging.curves import Calibration, Roc
 from rstack.plots.style import FAINT, class_keys, colour, line_style, literal, marker, panel, side_legend
 
 ROC_CURVE = "roc"

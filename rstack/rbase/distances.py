@@ -1,4 +1,4 @@
-"""R's `dist`."""
+"""R's `dist`, and the records that it and `cmdscale` return."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -53,6 +53,17 @@ class Distances:
         if not (self.diag or self.upper):
             cells, rows, columns = cells[1:, :-1], rows[1:], columns[:-1]
         return text_matrix(cells.T.tolist(), rows, columns).removesuffix("\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The list form of `cmdscale`'s result."""
+
+    points: pd.DataFrame
+    eig: Floats | None
+    x: Floats | None
+    ac: float
+    GOF: Floats
 
 
 @public

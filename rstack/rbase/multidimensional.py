@@ -1,6 +1,5 @@
 """R's `cmdscale`."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,7 @@ from rstack.core.arrays import Floats
 from rstack.core.limits import DESIGN_CELLS, check_limit
 from rstack.core.notices import warn
 from rstack.errors import InputError
-from rstack.rbase.distances import FEWER_ROWS, Distances, squarable
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """The list form of `cmdscale`'s result."""
-
-    points: pd.DataFrame
-    eig: Floats | None
-    x: Floats | None
-    ac: float
-    GOF: Floats
+from rstack.rbase.distances import FEWER_ROWS, Distances, Scaling, squarable
 
 
 @public

@@ -179,8 +179,14 @@ def _argument(name: str, value: Any, fit: TrainResult | DirectModel, classes: tu
             return one_for_each(name, value, fit.fitted.as_seen(fit.data.task).x.names)
         case "sampsize", dict() if stated := getattr(fit.family, "strata", None):
             return one_for_each(name, value, stated.names)
+        case (
+            "prior" | "classwt" | "cutoff" | "sampsize",
+            dict(),
+        ):  # in level order, for functions that ignore the names
+            return named(
+                "c", dict(zip(classes, one_for_each(name, value, fit.data.task.classes), strict=True))
+            )
         case _, dict():
-            # A named vector, put in level order for the functions that ignore its names.
             by_name = {level_name(label): item for label, item in value.items()}
             pairs = zip(fit.data.task.classes, classes, strict=True)
             return named("c", {in_r: by_name[own] for own, in_r in pairs if own in by_name})

@@ -13,7 +13,7 @@ from rstack.reading.header import Header
 
 _TRUE = ["TRUE", "T", "True", "true"]
 _FALSE = ["FALSE", "F", "False", "false"]
-_MOST_MARKED = 200
+_MOST_JUDGED = 200
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 # By decimal mark: what may stand between groups of thousands, and a whole cell that is a number.
 _GROUPERS = {".": "[, '\u00a0\u202f]", ",": "[. '\u00a0\u202f]"}
@@ -30,11 +30,11 @@ _NUMBERS = {
 class Notation:
     """How a file writes numbers and missing values. `samples` are each column's first present cells.
 
-    `separator` is None for a workbook, and `is_stated` whether the user named the decimal mark.
+    `separator` is None for a workbook, and `is_settled` whether the user or the first rows gave the decimal mark.
     """
 
     dec: str
-    is_stated: bool
+    is_settled: bool
     separator: str | None
     names: list[str]
     text_columns: Collection[str]
@@ -56,14 +56,17 @@ class Notation:
             for name, column in zip(header.names, header.first_cells, strict=True)
         ]
         mark = dec or _decimal_mark(zip(header.names, samples, strict=True), separator)
-        return cls(mark, dec is not None, separator, header.names, text_columns, absent, samples)
+        shown = any(
+            _all_numbers(sample, mark) and not all(map(_WHOLE.fullmatch, sample)) for sample in samples
+        )
+        return cls(mark, dec is not None or shown, separator, header.names, text_columns, absent, samples)
 
     def for_all(self, cells: Sequence[pa.ChunkedArray]) -> "Notation":
-        """The first rows may have held only whole numbers, so the mark is judged again on the cells that have one."""
-        if self.is_stated:
+        """The first rows may have held only whole numbers, so the mark is judged again on the other cells."""
+        if self.is_settled:
             return self
         samples = [
-            sample + self._marked(column) if self._may_hide_a_mark(name, sample, column) else sample
+            sample + self._not_whole(column) if self._may_hide_a_mark(name, sample, column) else sample
             for name, sample, column in zip(self.names, self.samples, cells, strict=True)
         ]
         return replace(self, dec=_decimal_mark(zip(self.names, samples, strict=True), self.separator))
@@ -73,9 +76,11 @@ class Notation:
             cells.type == pa.string() and name not in self.text_columns and all(map(_WHOLE.fullmatch, sample))
         )
 
-    def _marked(self, cells: pa.ChunkedArray) -> list[str]:
+    def _not_whole(self, cells: pa.ChunkedArray) -> list[str]:
         present = self._present(cells)
-        return present.filter(pc.match_substring_regex(present, "[.,]"))[:_MOST_MARKED].to_pylist()
+        return present.filter(pc.invert(pc.match_substring_regex(present, f"^{_WHOLE.pattern}$")))[
+            :_MOST_JUDGED
+        ].to_pylist()
 
     def likely_types(self) -> list[pa.DataType]:
         return [

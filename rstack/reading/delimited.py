@@ -68,7 +68,7 @@ def _cells(body: pa.Buffer, dialect: Dialect, notation: Notation, lines_above: i
     ragged = []
 
     def skip_if_blank(row: Any) -> str:
-        if not row.text.replace(dialect.separator, "").strip("\x1a \t"):
+        if not row.text.replace(dialect.separator, "").strip(f"\x1a \t{dialect.quote}"):
             return "skip"
         ragged.append(row)
         return "error"

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from rstack.core.arguments import listing
-from rstack.core.arrays import Floats
 from rstack.errors import InputError
 from rstack.models.family import Ability
 from rstack.rbase.names import free_name
@@ -73,24 +72,21 @@ def _check_alone(name: str, fit: TrainResult) -> None:
 
 
 def _same_rows(fit: TrainResult, other: TrainResult) -> bool:
-    """Outcomes also line up when rows are sorted by class. Predictors may be rescaled, but keep their order."""
+    """Outcomes also line up when other rows are sorted by class, so the predictors that both name must too."""
     if fit.labels != other.labels or not np.array_equal(fit.data.task.y, other.data.task.y):
         return False
-    frames = fit.data.frame, other.data.frame
-    known = set(other.data.blueprint.variables)
-    shared = [
-        name for name in fit.data.blueprint.variables if name in known and frames[1][name].nunique() > 1
-    ]
-    if not shared:
-        return frames[0].index.equals(frames[1].index) or any(
-            isinstance(f.index, pd.RangeIndex) for f in frames
-        )
-    return any(_rise_together(*(numbers_or_codes(frame[name]) for frame in frames)) for name in shared)
+    first, second = (each.data.blueprint for each in (fit, other))
+    shared = set(first.variables) & set(second.variables) if first.named and second.named else ()
+    return all(_line_up(fit.data.frame[name], other.data.frame[name]) for name in shared)
 
 
-def _rise_together(first: Floats, second: Floats) -> bool:
-    known = ~np.isnan(first + second)
-    return bool((np.diff(second[known][np.lexsort((second[known], first[known]))]) >= 0).all())
+def _line_up(first: pd.Series, second: pd.Series) -> bool:
+    """Some cells may have been filled in, or all of them rescaled."""
+    known = first.notna().to_numpy() & second.notna().to_numpy()
+    if 2 * np.count_nonzero(first.to_numpy(object)[known] == second.to_numpy(object)[known]) >= known.sum():
+        return True
+    ours, theirs = (numbers_or_codes(column)[known] for column in (first, second))
+    return any((np.diff(signed[np.lexsort((signed, ours))]) >= 0).all() for signed in (theirs, -theirs))
 
 
 def _with_held_out(fit: TrainResult, n_jobs: int) -> TrainResult:

@@ -13,7 +13,7 @@ from rstack.core.notices import differences_so_far
 from rstack.models.by_name import plain_values
 from rstack.rbase.stream import Stream
 
-_BY_ROW = ("weights", "subset", "strata")
+_BY_NAME = ("prior", "classwt", "cutoff", "sampsize", "cost", "class_weights")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +43,12 @@ class Origin:
 
 
 def _own(name: str, value: Any) -> Any:
-    """A copy that can be saved. A vector's labels count, unless they are only those of the rows."""
+    """A copy that can be saved. A vector keeps its labels where they can name classes or predictors."""
     if isinstance(value, Mapping):
         return {key: _own(key, item) for key, item in value.items()}
     if isinstance(value, np.generic) or not hasattr(value, "__array__"):
         return copy.deepcopy(value)
-    if name not in _BY_ROW and np.ndim(value) == 1:
+    if name in _BY_NAME and np.ndim(value) == 1:
         return plain_values(name, value)
     array = np.array(value)
     return array.tolist() if array.dtype.hasobject else array

@@ -69,3 +69,8 @@ def test_settings_beside_control_win_with_a_warning(iris):
 def test_bad_arguments_are_named(iris, arguments, message):
     with pytest.raises(rs.RStackError, match=message):
         rs.rpart("Species ~ .", iris, **arguments)
+
+
+def test_a_tree_that_kept_no_rows_still_prints_its_size(iris):
+    control = rs.trainControl("none", returnData=False, sampling="down")
+    assert str(rs.train("Species ~ .", iris, "rpart", trControl=control).finalModel).startswith("n= 150")

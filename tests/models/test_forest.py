@@ -144,3 +144,14 @@ def test_an_interaction_is_used_and_said_to_differ_from_r(iris):
     with pytest.warns(rs.RDifferenceWarning, match="interactions"):
         fit = rs.randomForest("Species ~ Sepal.Length * Sepal.Width", iris, ntree=3)
     assert fit.xNames[-1] == "Sepal.Length:Sepal.Width"
+
+
+@pytest.mark.parametrize("levels", [[0, 1], [1, 0]])
+@pytest.mark.parametrize("cutoff", [{1: 0.9, 0: 0.1}, {0: 0.1, 1: 0.9}])
+def test_a_series_keyed_by_whole_number_classes_is_matched_by_name(iris, levels, cutoff):
+    x, y = iris.iloc[:, :2], rs.factor((iris["Species"] != "virginica").astype(int), levels)
+    by_dict, by_series = (
+        rs.randomForest(x, y, ntree=9, cutoff=given, seed=1) for given in (cutoff, pd.Series(cutoff))
+    )
+    pd.testing.assert_series_equal(by_series.predict(seed=1), by_dict.predict(seed=1))
+    assert rs.lda(x, y, prior=pd.Series(cutoff)).prior.to_dict() == cutoff

@@ -177,3 +177,9 @@ def test_text_columns_stay_text(tmp_path):
     assert rs.read_data(tmp_path / "data.csv", text_columns="code")["code"].tolist() == ["007", "1.10"]
     with pytest.raises(InputError, match="lacks the column 'Code'"):
         rs.read_data(tmp_path / "data.csv", text_columns="Code")
+
+
+@pytest.mark.parametrize(("first", "expected"), [("2.345", 2.345), ("2", 2)])
+def test_a_late_cell_of_text_has_no_say_in_the_decimal_mark(tmp_path, first, expected):
+    (tmp_path / "data.tsv").write_text("x\tk\n" + f"{first}\t7\n" * 250 + "1.125\tunknown\n3.250\t1,2\n")
+    assert rs.read_data(tmp_path / "data.tsv")["x"].iloc[[0, -1]].tolist() == [expected, 3.25]

@@ -83,7 +83,12 @@ def test_another_summary_function_and_metric(noise):
 
 
 def test_rows_in_another_order_are_refused_though_their_outcomes_line_up(iris):
-    shuffled = iris.groupby("Species", observed=True).sample(frac=1, random_state=1).reset_index(drop=True)
+    iris = iris.assign(batch=np.arange(150) // 75)
+    shuffled = (
+        iris.groupby(["Species", "batch"], observed=True)
+        .sample(frac=1, random_state=1)
+        .reset_index(drop=True)
+    )
     first, other, fewer = (
         rs.train(formula, data, "lda", seed=1)
         for formula, data in (
@@ -102,3 +107,11 @@ def test_learners_are_timed_and_have_no_call_of_their_own(iris):
     assert (rs.resamples(models).timings["Everything"] > 0).all()
     with pytest.raises(rs.InputError, match="part of another fit"):
         models["knn"].r_code()
+
+
+def test_the_same_rows_may_be_recoded_rescaled_or_unnamed(iris):
+    x, y = iris.iloc[:, :4].assign(g=list("abc") * 50), iris["Species"]
+    recoded = x.assign(g=pd.Categorical(x["g"], list("cab")), **{"Sepal.Width": 1 / x["Sepal.Width"]})
+    numbers = iris.iloc[:, :4].to_numpy()
+    for tables in ((x, recoded), (numbers[:, :2], numbers[:, 2:])):
+        assert len(rs.caretStack([rs.train(table, y, "lda", seed=1) for table in tables]).models) == 2
