@@ -38,6 +38,10 @@ class Features:
         return any(self.levels)
 
     @property
+    def factor_names(self) -> tuple[str, ...]:
+        return self.names_where(self.level_counts > 0)
+
+    @property
     def level_counts(self) -> Ints:
         """The number of levels of each column; 0 for a numeric one."""
         return np.array([len(levels.names) if levels else 0 for levels in self.levels], dtype=np.int64)

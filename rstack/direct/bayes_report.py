@@ -22,7 +22,7 @@ def estimates(
     classes: Sequence[str], prior: Floats, tables: Mapping[str, Any], x: Features, adjust: str
 ) -> str:
     """`adjust` is what follows the data in the call of each density."""
-    factors = set(x.names_where(x.level_counts > 0))
+    factors = set(x.factor_names)
     parts = []
     for name, table in tables.items():
         path = f"$tables${quoted(name)}"

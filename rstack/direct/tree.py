@@ -20,7 +20,7 @@ from rstack.models.rpart import StandaloneRpart
 from rstack.rbase.collation import sort_key
 from rstack.rbase.frames import as_frame
 from rstack.rbase.tables import Printed
-from rstack.tuning.inputs import call_inputs
+from rstack.tuning.inputs import call_inputs, within
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -198,7 +198,7 @@ def rpart(
     data = read_direct(family, x, y, inputs, as_classes=method == "class")
     if method == "anova" and data.labels:
         raise InputError('method="anova" needs a numeric outcome, and this one is a factor. Use "class".')
-    offered = call_inputs(x, y, inputs.get("formula"), inputs.get("data"), inputs.get("subset"))[1]
+    offered = within(call_inputs(x, y, inputs.get("formula"), inputs.get("data")), inputs.get("subset"))[1]
     return replace(
         fit_read(RpartFit, family, {"cp": settings.cp}, data, inputs.get("seed")),
         omitted=len(as_frame(offered, "data")) - len(data.task),

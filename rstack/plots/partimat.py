@@ -35,7 +35,7 @@ from rstack.rbase.factor import is_factor
 from rstack.rbase.stream import Stream
 from rstack.tuning.control import trainControl
 from rstack.tuning.grid import grid_rows
-from rstack.tuning.inputs import call_inputs
+from rstack.tuning.inputs import call_inputs, within
 from rstack.tuning.methods import check_method
 from rstack.tuning.outcome import few_whole_values
 from rstack.tuning.train import train
@@ -103,7 +103,7 @@ def partimat(
     >>> figure.axes[0].get_title()
     'app. error rate: 0.02'
     """
-    found = numeric_predictors(*call_inputs(x, grouping, formula, data, subset), na_action)
+    found = numeric_predictors(*within(call_inputs(x, grouping, formula, data), subset), na_action)
     task = _classification(found)
     prec = check_whole("prec", prec, 2, 1000)
     columns = None if nplots_hor is None else check_whole("nplots_hor", nplots_hor, 1)

@@ -131,7 +131,7 @@ class Recipe:
         block = _select(survivors, _numeric_columns(survivors))
         steps = self._fit_steps(plan, block, ~np.isnan(survivors.values).any(axis=1)) if block.names else {}
         columns = {name: steps[name].treated(block) if name in steps else () for name in plan}
-        columns["ignore"] = x.names_where(x.level_counts > 0)
+        columns["ignore"] = x.factor_names
         if removed:
             columns["remove"] = tuple(x.names[column] for column in removed)
         return Preparation(kept, steps, columns)

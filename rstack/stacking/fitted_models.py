@@ -98,10 +98,8 @@ def _with_held_out(fit: TrainResult, n_jobs: int) -> TrainResult:
     number = fit.family.fit_numbers(tuning.board.grid)[tuning.best]
     seeds = [*tuning.seeds.table[-len(tuning.resamples) :, number].tolist(), tuning.seeds.final]
     control = trainControl("cv", classProbs=not task.is_regression, savePredictions="final", seeds=seeds)
-    goal, stream = (
-        Goal("MAE" if task.is_regression else "Accuracy", True),
-        Stream.seeded(0, tuning.seeds.rounding),
-    )
+    goal = Goal("MAE" if task.is_regression else "Accuracy", True)
+    stream = Stream.seeded(0, tuning.seeds.rounding)
     learner, grid = fit.fitted.learner, [tuning.winner]
     held_out = tune(learner, task, fit.labels, grid, tuning.resamples, control, goal, stream, n_jobs).held_out
     assert held_out is not None

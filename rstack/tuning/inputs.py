@@ -17,7 +17,7 @@ from rstack.tuning.outcome import is_classification
 from rstack.tuning.training_data import TrainingData
 
 
-def call_inputs(x: Any, y: Any, formula: Any, data: Any, subset: Any = None) -> tuple[Any, Any]:
+def call_inputs(x: Any, y: Any, formula: Any, data: Any) -> tuple[Any, Any]:
     """The pair that `model_data` takes, from arguments given by position or by name."""
     if (formula is not None and x is not None) or (data is not None and y is not None):
         raise InputError("Give either a formula and data, or x and y; not both.")
@@ -30,8 +30,14 @@ def call_inputs(x: Any, y: Any, formula: Any, data: Any, subset: Any = None) -> 
         raise InputError(
             'data= goes with a formula such as "y ~ .". With predictors x, pass the outcome as y.'
         )
+    return first, second
+
+
+def within(inputs: tuple[Any, Any], subset: Any) -> tuple[Any, Any]:
+    """The pair of `call_inputs`, with only the rows of `subset`."""
+    first, second = inputs
     if subset is None:
-        return first, second
+        return inputs
     if isinstance(first, str):
         return first, _subset(as_frame(second, "data"), subset)
     predictors, outcome = as_frame(first, "x"), as_series(second, "y")
@@ -61,7 +67,7 @@ def read_training_data(
     subset: Any = None,
     as_classes: bool = False,
 ) -> TrainingData:
-    """`inputs` are as `call_inputs` gives them without a subset."""
+    """`inputs` are as `call_inputs` gives them."""
     first, second = inputs
     if isinstance(first, str):
         second = as_frame(second, "data")
@@ -72,7 +78,7 @@ def read_training_data(
         weights = _checked_weights(learner.family, weights, len(table))
         weights = weights if subset is None else _subset(pd.Series(weights), subset).to_numpy()
     found = model_data(
-        *call_inputs(first, second, None, None, subset),
+        *within((first, second), subset),
         keep_factors=keep_factors,
         na_action=na_action,
         logicals_are_numbers=keep_factors and learner.family.logicals_are_numbers and learner.recipe is None,

@@ -45,7 +45,8 @@ class Thicket(NamedTuple):
 
 def thicket_of(task: Task, y: Floats, mtry: int, nodesize: int, most_levels: int) -> Thicket:
     """`y` is the centred outcome of a regression, and 1 for classes. Rows of no weight take no part."""
-    weights = task.case_weights() / task.case_weights().max()
+    weights = task.case_weights()
+    weights = weights / weights.max()
     labels = np.zeros(len(task), dtype=np.int64) if task.is_regression else task.y
     rows = np.argsort(labels, kind="stable")
     rows = rows[weights[rows] > 0]
